@@ -1,0 +1,28 @@
+//! Reduces Claude Code's hook events to one of four states, and holds any
+//! reducer to recordings of the real binary.
+//!
+//! ```
+//! use hookstate::{Reducer, State};
+//! use serde_json::json;
+//!
+//! let mut reducer = Reducer::default();
+//! reducer.apply(&json!({"hook_event_name": "UserPromptSubmit"}));
+//! let state = reducer.apply(&json!({"hook_event_name": "PermissionRequest", "tool_name": "Bash"}));
+//! assert_eq!(state, State::Blocked);
+//! ```
+//!
+//! Nothing here touches a process, a clock or the network.
+
+mod calls;
+#[cfg(feature = "corpus")]
+pub mod corpus;
+mod envelope;
+mod judge;
+mod race;
+pub mod recording;
+mod reducer;
+mod state;
+
+pub use judge::Miss;
+pub use reducer::{Activity, ApiFailure, BlockedOn, Reducer};
+pub use state::State;

@@ -1,0 +1,182 @@
+//! Which orders a concurrent stretch allows.
+
+use crate::envelope::Envelope;
+use crate::recording::{Error, Line};
+use std::ops::{ControlFlow, Range};
+
+/// Every order is checked, so a race must stay small.
+const MAX_HOOKS: usize = 64;
+const MAX_ORDERS: usize = 10_000;
+
+/// A run of hooks in a concurrent stretch. Hooks never cross an action, since
+/// an action waits until nothing is in flight.
+struct Race<'a> {
+    span: Range<usize>,
+    hooks: Vec<Envelope<'a>>,
+    calls: Vec<Option<&'a str>>,
+    /// For each hook, the set of hooks that must come before it.
+    needs: Vec<u64>,
+}
+
+fn hook(line: &Line) -> Option<Envelope<'_>> {
+    match line {
+        Line::Hook(hook) => Some(Envelope(hook)),
+        _ => None,
+    }
+}
+
+fn spans(lines: &[Line]) -> Vec<Range<usize>> {
+    let (mut found, mut stretch, mut start) = (Vec::new(), Vec::new(), 0);
+    for (index, line) in lines.iter().enumerate().filter(|(_, line)| hook(line).is_none()) {
+        if index > start + 1 {
+            stretch.push(start..index);
+        }
+        start = index + 1;
+        match line {
+            Line::Checkpoint(checkpoint) if checkpoint.concurrent => found.append(&mut stretch),
+            Line::Checkpoint(_) => stretch.clear(),
+            _ => {}
+        }
+    }
+    found
+}
+
+impl<'a> Race<'a> {
+    fn new(lines: &'a [Line], span: Range<usize>) -> Self {
+        let hooks: Vec<_> = lines[span.clone()].iter().filter_map(hook).collect();
+        let calls = span.clone().map(|index| call_of(lines, index)).collect();
+        let mut race = Race { span, hooks, calls, needs: Vec::new() };
+        let needs = |late| (0..late).filter(|&early| race.ordered(early, late)).map(|early| 1 << early).sum();
+        race.needs = (0..race.hooks.len()).map(needs).collect();
+        race
+    }
+
+    /// Whether two hooks, seen in this order, always come in this order.
+    fn ordered(&self, early: usize, late: usize) -> bool {
+        let (a, b) = (self.hooks[early], self.hooks[late]);
+        let bounds_session = |hook: Envelope| matches!(hook.event(), "SessionStart" | "SessionEnd");
+        match (a.agent(), b.agent()) {
+            _ if bounds_session(a) || bounds_session(b) => true,
+            (x, y) if x == y => self.calls[early].zip(self.calls[late]).is_none_or(|(x, y)| x == y),
+            (None, Some(_)) => {
+                let spawns = |hook: &Envelope| hook.event() == "PreToolUse" && matches!(hook.tool(), "Agent" | "Task");
+                self.hooks.iter().position(spawns) == Some(early)
+            }
+            (Some(agent), None) => reports_result_of(b, agent),
+            _ => false,
+        }
+    }
+
+    fn ready(&self, placed: u64) -> impl Iterator<Item = usize> {
+        (0..self.hooks.len()).filter(move |&i| placed & (1 << i) == 0 && self.needs[i] & !placed == 0)
+    }
+
+    /// Visits each allowed order; the recorded one comes first.
+    fn visit(
+        &self,
+        order: &mut Vec<usize>,
+        placed: u64,
+        each: &mut impl FnMut(&[usize]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if order.len() == self.hooks.len() {
+            return each(order);
+        }
+        for next in self.ready(placed) {
+            order.push(next);
+            self.visit(order, placed | 1 << next, each)?;
+            order.pop();
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// At most one more than the limit.
+    fn orders(&self) -> Vec<Vec<usize>> {
+        let mut found = Vec::new();
+        let _ = self.visit(&mut Vec::new(), 0, &mut |order| {
+            found.push(order.to_vec());
+            if found.len() > MAX_ORDERS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        found
+    }
+
+    /// Main thread first, and its calls in step with each other. The key holds
+    /// no agent id, because those are random.
+    fn canonical(&self, lines: &'a [Line]) -> Vec<usize> {
+        let key = |i: usize| {
+            let agent = self.hooks[i].agent();
+            let lane = |&j: &usize| self.hooks[j].agent() == agent && self.calls[j] == self.calls[i];
+            (agent.map(|agent| stable_name(lines, agent)), (0..i).filter(lane).count(), self.calls[i])
+        };
+        let keys: Vec<_> = (0..self.hooks.len()).map(key).collect();
+        let (mut order, mut placed) = (Vec::new(), 0);
+        while let Some(next) = self.ready(placed).min_by_key(|&i| keys[i]) {
+            order.push(next);
+            placed |= 1 << next;
+        }
+        order
+    }
+
+    fn rearrange<T: Clone>(&self, items: &mut [T], order: &[usize]) {
+        let span = &mut items[self.span.clone()];
+        let moved: Vec<_> = order.iter().map(|&from| span[from].clone()).collect();
+        span.clone_from_slice(&moved);
+    }
+}
+
+fn call_of(lines: &[Line], index: usize) -> Option<&str> {
+    let this = hook(&lines[index])?;
+    if this.event() != "PermissionRequest" {
+        return this.call();
+    }
+    let mut earlier = lines[..index].iter().rev().filter_map(hook);
+    let same = |pre: &Envelope| {
+        (pre.event(), pre.agent(), pre.tool(), pre.input()) == ("PreToolUse", this.agent(), this.tool(), this.input())
+    };
+    earlier.find(same)?.call()
+}
+
+fn reports_result_of(hook: Envelope, agent: &str) -> bool {
+    let response = &hook.0["tool_response"];
+    let returned = response["agentId"] == agent && response["status"] == "completed";
+    returned || hook.text("prompt").is_some_and(|prompt| prompt.contains(agent))
+}
+
+/// The agent's first call or its last words, both of which the script fixes.
+fn stable_name<'a>(lines: &'a [Line], agent: &str) -> Option<&'a str> {
+    let own = || lines.iter().filter_map(hook).filter(|hook| hook.agent() == Some(agent));
+    own().filter_map(Envelope::call).min().or_else(|| own().find_map(|hook| hook.text("last_assistant_message")))
+}
+
+pub(crate) fn bound(lines: &[Line]) -> Result<(), Error> {
+    for span in spans(lines) {
+        let line = span.start + 2;
+        if span.len() > MAX_HOOKS || Race::new(lines, span).orders().len() > MAX_ORDERS {
+            let cause = format!(
+                "this concurrent stretch is past the limit of {MAX_HOOKS} hooks or {MAX_ORDERS} orders; hold one side of the race"
+            );
+            return Err(Error { line, cause });
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn canonical(lines: Vec<Line>) -> Vec<Line> {
+    let mut sorted = lines.clone();
+    for span in spans(&lines) {
+        let race = Race::new(&lines, span);
+        race.rearrange(&mut sorted, &race.canonical(&lines));
+    }
+    sorted
+}
+
+pub(crate) fn orders(lines: &[Line]) -> impl Iterator<Item = Vec<&Line>> {
+    let others = spans(lines).into_iter().flat_map(move |span| {
+        let race = Race::new(lines, span);
+        race.orders().into_iter().skip(1).map(move |order| {
+            let mut moved: Vec<_> = lines.iter().collect();
+            race.rearrange(&mut moved, &order);
+            moved
+        })
+    });
+    std::iter::once(lines.iter().collect()).chain(others)
+}
