@@ -1,0 +1,96 @@
+//! Runs scenarios on builds, in parallel, and turns the runs into cases. It
+//! knows no output format.
+
+mod build;
+mod runs;
+
+pub use build::Build;
+pub use runs::{Run, Runs};
+
+use crate::record::Store;
+use crate::scenario::Scenario;
+use crate::verdict::{Case, Finding, Judge, Status, drift::Grade};
+use crate::{parallel, timeline::Timeline, trace::Trace, worker::Workers};
+use anyhow::Result;
+use hookstate::recording::Recording;
+use std::sync::Mutex;
+
+pub struct Batch<'a> {
+    pub workers: &'a Workers,
+    pub judge: &'a Judge,
+    pub store: &'a Store,
+    pub update: bool,
+    pub repeat: usize,
+    pub jobs: usize,
+    pub gate: Grade,
+    pub timelines: bool,
+    pub watch: Option<&'a (dyn Fn(&str) + Sync)>,
+}
+
+pub struct Planned<'a> {
+    pub scenario: &'a Scenario,
+    pub build: &'a Build,
+}
+
+impl Batch<'_> {
+    /// `on_case` sees each case as it ends, with the trace that best explains it.
+    pub fn run(&self, mut planned: Vec<Planned>, on_case: impl Fn(&mut Case, &Trace) + Sync) -> Result<Vec<Case>> {
+        // Those that mostly wait go first, so that they overlap with those that compute.
+        planned.sort_by_key(|plan| std::cmp::Reverse(plan.scenario.waiting()));
+        let times = if self.update { self.repeat.max(2) } else { self.repeat };
+        let pending: Vec<_> = planned.iter().map(|plan| (plan, Mutex::new(Runs::default()))).collect();
+        let queue = pending.iter().flat_map(|entry| std::iter::repeat_n(entry, times));
+        let ended = parallel::map(self.jobs, queue, |(plan, runs)| {
+            let run = self.once(plan)?;
+            let mut runs = runs.lock().expect("no panic while it is held");
+            runs.add(run);
+            if runs.usage.len() < times {
+                return Ok(None);
+            }
+            let (mut case, trace) = self.conclude(plan, std::mem::take(&mut runs))?;
+            on_case(&mut case, &trace);
+            Ok(Some(Box::new(case)))
+        })?;
+        Ok(ended.into_iter().flatten().map(|case| *case).collect())
+    }
+
+    fn once(&self, plan: &Planned) -> Result<Run> {
+        Run::perform(self.workers, plan.scenario, plan.build, self.watch.map(|watch| watch as _))
+    }
+
+    fn baseline(&self, plan: &Planned) -> Result<Option<Recording>> {
+        let versions = self.store.versions();
+        self.store.first_of(&plan.scenario.name, versions.range(..=&plan.build.facts.version).rev())
+    }
+
+    fn conclude(&self, plan: &Planned, mut runs: Runs) -> Result<(Case, Trace)> {
+        let mut case = Case::new(&plan.scenario.name, &plan.build.facts.version, Status::Passed);
+        case.file = Some(plan.scenario.source.path.clone());
+        let baseline = if self.update { None } else { self.baseline(plan)? };
+        let compare = |runs: &Runs| Finding::between(baseline.as_ref()?, runs.agreed()?);
+        if runs.usage.len() == 1 && matches!(compare(&runs), Some(Finding::Drift { .. })) {
+            runs.add(self.once(plan)?);
+        }
+        case.baseline = baseline.as_ref().map(crate::record::version_of);
+        case.findings = runs.findings();
+        case.findings.extend(compare(&runs));
+        let mut written = false;
+        if let Some(recording) = runs.agreed() {
+            let live = runs.shown().snapshots().map(|snapshot| snapshot.tracker.clone()).collect();
+            case.judgement = self.judge.judge(recording, live)?;
+            if self.update && case.findings.is_empty() {
+                written = self.store.save(recording)?;
+            } else if !self.update && baseline.is_none() {
+                case.findings.push(Finding::Missing);
+            }
+        }
+        case.timeline = self.timelines.then(|| Timeline::of_trace(runs.shown()));
+        let mut case = case.decide(self.gate);
+        // A recording is right whatever the reducer makes of it; its misses are still listed.
+        if self.update && case.findings.is_empty() {
+            case.status = if written { Status::Written } else { Status::Passed };
+        }
+        case.runs = std::mem::take(&mut runs.usage);
+        Ok((case, runs.into_shown()))
+    }
+}

@@ -1,0 +1,87 @@
+use super::Build;
+use crate::trace::{Failure, Fault, Trace, Usage};
+use crate::verdict::{Finding, drift};
+use crate::{record, scenario::Scenario, worker::Workers};
+use anyhow::Result;
+use hookstate::recording::Recording;
+
+#[derive(Default)]
+pub struct Run {
+    pub trace: Trace,
+    usage: Usage,
+    /// Only for a run that finished its script.
+    recording: Option<Recording>,
+    failures: Vec<Failure>,
+}
+
+impl Run {
+    pub fn perform(workers: &Workers, scenario: &Scenario, build: &Build, watch: Option<&dyn Fn(&str)>) -> Result<Run> {
+        let (trace, usage) = workers.run(scenario, build.path(), &build.facts, watch)?;
+        let mut failures: Vec<_> = trace.failures().cloned().collect();
+        let made = record::from_trace(&trace, scenario, &build.facts.version).transpose();
+        let recording = made.unwrap_or_else(|error| {
+            failures.push(Failure { fault: Fault::unsure(error.cause), line: None, screen: String::new() });
+            None
+        });
+        Ok(Run { trace, usage, recording, failures })
+    }
+
+    fn messages(&self) -> Vec<&str> {
+        self.failures.iter().map(|failure| failure.fault.message.as_str()).collect()
+    }
+}
+
+/// The runs of one scenario on one build. It keeps two at most, however many there are.
+#[derive(Default)]
+pub struct Runs {
+    first: Run,
+    /// One that disagrees with the first.
+    other: Option<Run>,
+    pub usage: Vec<Usage>,
+}
+
+impl Runs {
+    pub fn add(&mut self, run: Run) {
+        self.usage.push(run.usage);
+        if self.usage.len() == 1 {
+            self.first = run;
+        } else if self.other.is_none()
+            && (run.recording != self.first.recording || run.messages() != self.first.messages())
+        {
+            self.other = Some(run);
+        }
+    }
+
+    /// The recording, if every run finished and gave the same one.
+    pub fn agreed(&self) -> Option<&Recording> {
+        self.first.recording.as_ref().filter(|_| self.other.is_none())
+    }
+
+    fn telling(&self) -> &Run {
+        self.other.as_ref().filter(|_| self.first.failures.is_empty()).unwrap_or(&self.first)
+    }
+
+    pub fn shown(&self) -> &Trace {
+        &self.telling().trace
+    }
+
+    pub fn into_shown(self) -> Trace {
+        self.other.filter(|_| self.first.failures.is_empty()).unwrap_or(self.first).trace
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let run = self.telling();
+        let failures = run
+            .failures
+            .iter()
+            .map(|failure| Finding::Failure { failure: failure.clone(), hooks: run.trace.hook_labels() });
+        let unstable =
+            self.other.as_ref().map(|other| match self.first.recording.as_ref().zip(other.recording.as_ref()) {
+                Some((first, second)) => {
+                    Finding::Unstable { changes: drift::changes(first, second), diff: drift::diff(first, second) }
+                }
+                None => Finding::Unstable { changes: Vec::new(), diff: String::new() },
+            });
+        failures.chain(unstable).collect()
+    }
+}

@@ -1,0 +1,15 @@
+//! All that is particular to Claude Code's releases: screen wording, request
+//! shapes, config keys and values that vary. Each piece goes by what the binary
+//! shows or sends, never by its version number, and none touches a process.
+
+pub mod classifier;
+mod dialog;
+pub mod events;
+pub mod matcher;
+pub mod request;
+pub mod screen;
+pub mod startup;
+pub mod status;
+pub mod volatile;
+
+pub use dialog::Dialog;

@@ -1,0 +1,51 @@
+//! Tells the input box from a dialog.
+
+use super::dialog::{Dialog, comparable};
+use expectrl::Needle;
+
+/// Claude's title starts with this when it is not working, and with a spinner when it is.
+const RESTING_TITLE: char = '✳';
+const WORKING_HINT: &str = "esc to interrupt";
+const PROMPT_MARKS: [char; 3] = ['❯', '>', '!'];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Reading {
+    Input {
+        text: String,
+        working: bool,
+    },
+    Dialog(Dialog),
+    #[default]
+    Unrecognised,
+}
+
+pub fn read(screen: &str, title: &str) -> Reading {
+    let rows: Vec<&str> = screen.lines().collect();
+    if let Some((top, bottom)) = input_box(&rows) {
+        let text = rows[top + 1..bottom].join("\n");
+        let spinning = title.chars().next().is_some_and(|mark| mark != RESTING_TITLE && !mark.is_alphanumeric());
+        let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
+        return Reading::Input {
+            text: text.replacen(PROMPT_MARKS, "", 1).trim().to_owned(),
+            working: spinning || hinted,
+        };
+    }
+    Dialog::read(&rows).map_or(Reading::Unrecognised, Reading::Dialog)
+}
+
+/// A line across the screen. It may carry a label.
+pub(super) fn is_rule(row: &str) -> bool {
+    row.starts_with(['─', '▔']) && row.chars().filter(|c| matches!(c, '─' | '▔')).count() >= 40
+}
+
+/// The prompt mark is also a menu's cursor; only the input box has it between the last two rules.
+fn input_box(rows: &[&str]) -> Option<(usize, usize)> {
+    let bottom = rows.iter().rposition(|row| is_rule(row))?;
+    let top = rows[..bottom].iter().rposition(|row| is_rule(row))?;
+    rows[top + 1].starts_with(PROMPT_MARKS).then_some((top, bottom))
+}
+
+/// Whether `text` is on the screen, however Claude wrapped it.
+pub fn shows(screen: &str, text: &str) -> bool {
+    comparable(text).check(comparable(screen).as_bytes(), false).is_ok_and(|found| !found.is_empty())
+}

@@ -1,0 +1,66 @@
+//! The config, variables and arguments that bring Claude to its input box with no account.
+
+use crate::scenario::{Auth, Mode, Setup};
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub const CONFIG_FILE: &str = ".claude.json";
+pub const SETTINGS_FILE: &str = ".claude/settings.json";
+/// Settings here apply whatever HOME is.
+pub const MANAGED_FOLDERS: &[&str] = &[
+    "/etc/claude-code",
+    "/Library/Application Support/ClaudeCode",
+    "/Library/Managed Preferences/com.anthropic.claudecode.plist",
+];
+
+const MADE_UP_KEY: &str = "probe-made-up-key-that-opens-nothing";
+const MADE_UP_TOKEN: &str = "probe-made-up-token-that-opens-nothing";
+
+const QUIETING: &[(&str, &str)] = &[
+    ("DISABLE_AUTOUPDATER", "1"),
+    ("DISABLE_INSTALLATION_CHECKS", "1"),
+    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+    ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
+    // A suggestion would stand in the input box like typed text.
+    ("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false"),
+];
+
+pub fn config(setup: &Setup, work: &Path) -> Value {
+    let mut config = json!({
+        "hasCompletedOnboarding": true,
+        "theme": "dark",
+        "customApiKeyResponses": {"approved": [MADE_UP_KEY[MADE_UP_KEY.len() - 20..]], "rejected": []},
+        "projects": {work.to_string_lossy(): {"hasTrustDialogAccepted": setup.trusted.unwrap_or(true)}},
+    });
+    if setup.mcp {
+        config["mcpServers"] = json!({"probe": {"type": "stdio", "command": "probe", "args": ["mcp"]}});
+    }
+    config
+}
+
+pub fn variables(setup: &Setup, model_url: &str, retries: usize, as_root: bool) -> Vec<(String, String)> {
+    let credential = match setup.auth {
+        Auth::Key => ("ANTHROPIC_API_KEY", MADE_UP_KEY),
+        Auth::Subscription => ("CLAUDE_CODE_OAUTH_TOKEN", MADE_UP_TOKEN),
+    };
+    let retries = retries.to_string();
+    let mut variables = vec![credential, ("ANTHROPIC_BASE_URL", model_url), ("CLAUDE_CODE_MAX_RETRIES", &retries)];
+    // Without namespaces root stays root, and Claude then refuses bypass mode unless told this.
+    if as_root
+        && (setup.mode == Mode::BypassPermissions || setup.args.iter().any(|arg| arg.ends_with("skip-permissions")))
+    {
+        variables.push(("IS_SANDBOX", "1"));
+    }
+    variables.iter().chain(QUIETING).map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect()
+}
+
+pub fn arguments(setup: &Setup) -> Vec<String> {
+    let mode =
+        (setup.mode != Mode::Unset).then(|| ["--permission-mode".to_owned(), crate::json::plain(&json!(setup.mode))]);
+    mode.into_iter().flatten().chain(setup.args.iter().cloned()).collect()
+}
+
+/// The version in what `claude --version` prints.
+pub fn version(printed: &str) -> Option<semver::Version> {
+    printed.split_whitespace().find_map(|word| word.parse().ok())
+}

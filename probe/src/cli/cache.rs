@@ -1,0 +1,66 @@
+use super::{console, host::Host};
+use crate::install::Wanted;
+use anyhow::Result;
+
+/// Get Claude Code builds with npm, and print each binary's path
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  probe install 2.1.259 latest")]
+pub struct Install {
+    /// Versions or npm tags
+    #[arg(required = true, value_name = "V", value_delimiter = ',')]
+    versions: Vec<Wanted>,
+}
+
+impl Install {
+    pub fn execute(self) -> Result<()> {
+        let host = Host::new()?;
+        // Held to the end, so that a later install cannot prune an earlier one.
+        let mut leases = Vec::new();
+        for wanted in &self.versions {
+            let lease = host.install(&host.installer.resolve(wanted)?)?;
+            console::print(&format!("{}\n", lease.path.display()))?;
+            leases.push(lease);
+        }
+        Ok(())
+    }
+}
+
+/// List or prune the cached builds
+#[derive(clap::Args)]
+#[command(
+    after_help = "PROBE_CACHE overrides the cache's folder.\n\nExamples:\n  probe cache\n  probe cache prune --keep 4"
+)]
+pub struct Cache {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the builds, most recently used first (the default)
+    List,
+    /// Remove builds, but none that is in use
+    Prune {
+        /// How many of the most recently used to keep
+        #[arg(long, value_name = "N", default_value = "0")]
+        keep: usize,
+    },
+}
+
+impl Cache {
+    pub fn execute(self) -> Result<()> {
+        let cache = Host::new()?.installer.cache;
+        let (entries, fate) = match self.action {
+            None | Some(Action::List) => (cache.list(), "in"),
+            Some(Action::Prune { keep }) => (cache.prune(keep)?, "removed from"),
+        };
+        let megabytes = |bytes: u64| bytes / 1_000_000;
+        for entry in &entries {
+            let used = humantime::format_rfc3339_seconds(entry.used);
+            console::print(&format!("{:<10} {:>4} MB  last used {used}\n", entry.version, megabytes(entry.bytes)))?;
+        }
+        let (builds, size) =
+            (crate::text::count(entries.len(), "build"), megabytes(entries.iter().map(|entry| entry.bytes).sum()));
+        console::print(&format!("{builds}, {size} MB, {fate} {}\n", cache.root.display()))
+    }
+}

@@ -1,0 +1,80 @@
+use super::{config, console, options};
+use crate::record::{Store, version_of};
+use crate::{atomic, scenario::ScenarioFile, tracker::TrackerFile};
+use anyhow::{Context, Result};
+use std::path::Path;
+
+const FIRST_SCENARIO: &str = "approved-tool-fails";
+
+/// Set this folder up: a pinned version, a first scenario and its recording, a tracker file, and schemas for editors
+#[derive(clap::Args)]
+#[command(
+    after_help = "Files that exist are left as they are.\n\nExample:\n  probe init && probe run scenarios/*.toml"
+)]
+pub struct Init {}
+
+impl Init {
+    pub fn execute(self) -> Result<()> {
+        let versions = Store::BuiltIn.versions();
+        let recording = Store::BuiltIn
+            .first_of(FIRST_SCENARIO, versions.iter().rev())?
+            .context("this probe was built without recordings")?;
+        let (_, scenario) = hookstate::corpus::scenarios()
+            .find(|(name, _)| *name == FIRST_SCENARIO)
+            .context("this probe was built without scenarios")?;
+        let version = version_of(&recording);
+        let files = [
+            (config::FILE.to_owned(), format!("# The version that `probe run` uses.\nclaude = \"{version}\"\n")),
+            (format!("scenarios/{FIRST_SCENARIO}.toml"), format!("#:schema ../schema/scenario.json\n{scenario}")),
+            (format!("{}/{version}/{FIRST_SCENARIO}.jsonl", options::RECORDINGS), recording.to_string()),
+            ("tracker.toml".to_owned(), include_str!("../../templates/tracker.toml").to_owned()),
+            ("tracker-hooks.json".to_owned(), super::supervise::hooks_block(&recording.header.events, "probe")),
+            ("schema/scenario.json".to_owned(), Kind::Scenario.schema()),
+            ("schema/tracker.json".to_owned(), Kind::Tracker.schema()),
+        ];
+        for (path, content) in files {
+            let exists = Path::new(&path).symlink_metadata().is_ok();
+            if !exists {
+                atomic::write(path.as_ref(), content)?;
+            }
+            console::print(&format!("{} {path}\n", if exists { "kept " } else { "wrote" }))?;
+        }
+        console::print(
+            "\nNext:\n  probe run scenarios/*.toml\n  probe check --tracker tracker.toml    once it points at your hooks\n",
+        )
+    }
+}
+
+/// Print the JSON Schema of a scenario or tracker file, for editors
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  probe schema scenario > schema/scenario.json")]
+pub struct Schema {
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Scenario,
+    Tracker,
+}
+
+impl Kind {
+    fn schema(self) -> String {
+        // The draft that TOML editors read.
+        let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+        let mut schema = match self {
+            Kind::Scenario => generator.into_root_schema_for::<ScenarioFile>(),
+            Kind::Tracker => generator.into_root_schema_for::<TrackerFile>(),
+        };
+        if let Kind::Scenario = self {
+            schema.insert("required".to_owned(), ["steps"].into());
+        }
+        format!("{:#}\n", schema.as_value())
+    }
+}
+
+impl Schema {
+    pub fn execute(self) -> Result<()> {
+        console::print(&self.kind.schema())
+    }
+}

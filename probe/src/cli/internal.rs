@@ -1,0 +1,28 @@
+//! The commands that Claude or probe itself starts. They skip the argument
+//! parser: a hook must be quick, and must never exit 2, which blocks Claude.
+
+use crate::recorder::{client, mcp};
+use crate::{sandbox, tracker, worker};
+use clap::Parser;
+use std::{env, path::Path, process::ExitCode};
+
+pub fn dispatch() -> Option<ExitCode> {
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let (command, rest) = arguments.split_first()?;
+    // Errors have nowhere to go: a hook's output would reach Claude.
+    match (command.to_str()?, rest) {
+        ("record", [root]) => drop(client::record(Path::new(root))),
+        ("gate", [name]) => drop(
+            env::var_os(sandbox::ROOT_VARIABLE).map(|root| client::gate(Path::new(&root), &name.to_string_lossy())),
+        ),
+        ("record" | "gate", _) => {}
+        ("mcp", []) => drop(mcp::serve()),
+        ("worker", []) => worker::serve(),
+        ("standin", []) => drop(tracker::standin::serve()),
+        ("observe", _) if !rest.iter().any(|argument| argument == "--help" || argument == "-h") => {
+            drop(super::supervise::Observe::try_parse_from(&arguments).map(super::supervise::Observe::execute));
+        }
+        _ => return None,
+    }
+    Some(ExitCode::SUCCESS)
+}

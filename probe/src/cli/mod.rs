@@ -1,0 +1,119 @@
+//! The command line: one file per command. Only this folder prints or chooses an exit code.
+
+mod bisect;
+mod cache;
+mod check;
+mod config;
+mod console;
+mod diff;
+mod doctor;
+mod export;
+mod host;
+mod init;
+mod internal;
+mod issue;
+mod merge;
+mod options;
+mod run;
+mod show;
+mod supervise;
+
+use crate::{input::BadInput, interrupt, verdict::Status};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "Examples:
+  probe init && probe run scenarios/*.toml       set a project up and run its scenario
+  probe check --tracker tracker.toml             find where your tracker shows the wrong state
+  probe run --corpus --claude latest             see what the latest release changes
+  probe bisect scenarios/plain-turn.toml --from 2.1.140 --to 2.1.150
+
+Exit codes: 0 matched, 1 a finding, 2 bad usage or input, 3 could not tell";
+
+/// Finds out by experiment which hooks Claude Code fires, and whether a tracker reads them right
+#[derive(Parser)]
+#[command(name = "probe", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Check(check::Check),
+    Diff(diff::Diff),
+    Bisect(bisect::Bisect),
+    Show(show::Show),
+    Catalogue(show::Catalogue),
+    Export(export::Export),
+    Merge(merge::Merge),
+    Issue(issue::Issue),
+    Init(init::Init),
+    Schema(init::Schema),
+    Install(cache::Install),
+    Cache(cache::Cache),
+    Doctor(doctor::Doctor),
+    Settings(supervise::Settings),
+    Observe(supervise::Observe),
+    Status(supervise::Status),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  probe completions bash > ~/.local/share/bash-completion/completions/probe")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    if let Some(code) = internal::dispatch() {
+        return code;
+    }
+    let command = Cli::parse().command;
+    let outcome = interrupt::catch_signals().map_err(Into::into).and_then(|()| execute(command));
+    exit_code(outcome)
+}
+
+fn execute(command: Command) -> Result<Status> {
+    let done = match command {
+        Command::Run(run) => return run.execute(),
+        Command::Check(check) => return check.execute(),
+        Command::Diff(diff) => return diff.execute(),
+        Command::Merge(merge) => return merge.execute(),
+        Command::Doctor(doctor) => return doctor.execute(),
+        Command::Export(export) => return export.execute(),
+        Command::Bisect(bisect) => bisect.execute(),
+        Command::Show(show) => show.execute(),
+        Command::Catalogue(catalogue) => catalogue.execute(),
+        Command::Issue(issue) => issue.execute(),
+        Command::Init(init) => init.execute(),
+        Command::Schema(schema) => schema.execute(),
+        Command::Install(install) => install.execute(),
+        Command::Cache(cache) => cache.execute(),
+        Command::Settings(settings) => settings.execute(),
+        Command::Observe(observe) => observe.execute(),
+        Command::Status(status) => status.execute(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "probe", &mut script);
+            console::print(&String::from_utf8(script)?)
+        }
+    };
+    done.map(|()| Status::Passed)
+}
+
+fn exit_code(outcome: Result<Status>) -> ExitCode {
+    ExitCode::from(match outcome {
+        Ok(Status::Passed | Status::Written | Status::Skipped) => 0,
+        Ok(Status::Failed) => 1,
+        Ok(Status::CouldNotTell) => 3,
+        Err(_) if interrupt::check().is_err() => {
+            console::note("interrupted");
+            130
+        }
+        Err(error) => {
+            console::note(format!("error: {error:#}").trim_end());
+            if error.is::<BadInput>() { 2 } else { 3 }
+        }
+    })
+}

@@ -1,0 +1,134 @@
+//! Flags that several commands share.
+
+use super::{config::SandboxChoice, console, host::Host};
+use crate::record::{Store, version_of};
+use crate::report::{html, junit, markdown, terminal, terminal::Detail};
+use crate::tracker::Adapter;
+use crate::verdict::{Judge, Report, Status, Subject};
+use crate::{atomic, input::bad, parallel, sandbox::Strength, worker::Workers};
+use anyhow::Result;
+use clap::Args;
+use hookstate::recording::Recording;
+use semver::Version;
+use std::{collections::BTreeMap, path::PathBuf};
+
+pub const RECORDINGS: &str = "recordings";
+
+#[derive(Args)]
+pub struct Recorded {
+    /// Use only the recordings in this folder [default: ./recordings and those built in]
+    #[arg(long, value_name = "DIR")]
+    recordings: Option<PathBuf>,
+}
+
+impl Recorded {
+    /// By version and scenario; all of them when `versions` is empty. A project's own recording replaces a built-in one.
+    pub fn load(&self, versions: &[Version]) -> Result<Vec<Recording>> {
+        let stores = match &self.recordings {
+            Some(folder) => vec![Store::Folder(folder.clone())],
+            None => vec![Store::BuiltIn, Store::Folder(RECORDINGS.into())],
+        };
+        let mut all = BTreeMap::new();
+        for store in &stores {
+            all.extend(
+                store
+                    .all()?
+                    .into_iter()
+                    .map(|recording| ((version_of(&recording), recording.header.scenario.clone()), recording)),
+            );
+        }
+        let recorded: std::collections::BTreeSet<_> = all.keys().map(|(version, _)| version).collect();
+        if recorded.is_empty() {
+            return Err(bad(format!("there is no recording in {}", stores[0])));
+        }
+        if let Some(missing) = versions.iter().find(|version| !recorded.contains(version)) {
+            let have = crate::text::some_of(recorded.iter().map(ToString::to_string), 12);
+            return Err(bad(format!(
+                "there is no recording of {missing}, only of {have}; make them with `probe run --claude {missing} --update`"
+            )));
+        }
+        Ok(all
+            .into_iter()
+            .filter(|((version, _), _)| versions.is_empty() || versions.contains(version))
+            .map(|(_, recording)| recording)
+            .collect())
+    }
+}
+
+#[derive(Args)]
+pub struct Judged {
+    /// Judge this command in place of the reference reducer. It reads one envelope a line and prints one state a line
+    #[arg(long, value_name = "COMMAND", conflicts_with = "tracker")]
+    reducer: Option<String>,
+    /// Judge the tracker that this TOML file describes
+    #[arg(long, value_name = "FILE")]
+    tracker: Option<PathBuf>,
+    /// Which sandbox to use [default: auto, or the one in probe.toml]
+    #[arg(long)]
+    pub sandbox: Option<SandboxChoice>,
+}
+
+impl Judged {
+    /// A tracker gets its workers only once its file is known to be good.
+    pub fn judge(&self, workers: impl FnOnce() -> Result<Workers>) -> Result<Judge> {
+        Ok(Judge::new(match (&self.reducer, &self.tracker) {
+            (Some(command), _) => Subject::Filter(command.clone()),
+            (_, Some(file)) => {
+                let adapter = Adapter::load(file)?;
+                let mut workers = workers()?;
+                workers.tracker = Some(adapter.tracker.clone());
+                Subject::Tracker(Box::new(adapter), Box::new(workers))
+            }
+            (None, None) => Subject::Reference,
+        }))
+    }
+
+    pub fn offline_judge(&self) -> Result<Judge> {
+        self.judge(|| Host::new()?.workers(self.sandbox))
+    }
+}
+
+/// A run computes for about half of its time, and a Claude takes 300 MB.
+pub fn default_jobs(judge: &Judge) -> usize {
+    // Without namespaces, two copies of a tracker would share /tmp and its ports.
+    if judge.subject.workers().is_some_and(|workers| workers.strength == Strength::Light) {
+        1
+    } else {
+        (parallel::cores() * 3).min(32)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Reports {
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write them as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a Markdown summary
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write the trace viewer, as one HTML file
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// List every change, scenario and diff
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl Reports {
+    pub fn publish(&self, report: &Report, blind_spots: bool) -> Result<Status> {
+        let detail = Detail { verbose: self.verbose, blind_spots };
+        console::print(&terminal::render(report, detail))?;
+        let write = |path: &Option<PathBuf>, render: &dyn Fn() -> Result<String>| {
+            path.iter().try_for_each(|path| atomic::write(path, render()?))
+        };
+        write(&self.json, &|| Ok(serde_json::to_string(report)? + "\n"))?;
+        write(&self.junit, &|| junit::render(report))?;
+        write(&self.markdown, &|| Ok(markdown::render(report, detail)))?;
+        write(&self.html, &|| html::render(report))?;
+        Ok(report.status())
+    }
+}

@@ -1,0 +1,126 @@
+//! What the user does. An action starts with nothing in flight, so its place
+//! among the hooks is the same in every run, and ends once Claude has taken it.
+
+use super::{wait::Awaiting, world::World};
+use crate::scenario::{Action, Key};
+use crate::trace::{Event, Fault};
+use crate::{claude::Dialog, text};
+use hookstate::{State, recording};
+
+/// Recordings hold this, so it must not change.
+fn line(action: &Action) -> recording::Action {
+    let (name, detail) = match action {
+        Action::Prompt(text) => ("prompt", text.clone()),
+        Action::Type(text) => ("type", text.clone()),
+        Action::Paste(text) => ("paste", text.clone()),
+        Action::Choose(label) => ("choose", label.clone()),
+        Action::Select(label) => ("select", label.clone()),
+        Action::Keys(keys) => ("keys", keys.iter().map(|key| key.name.as_str()).collect::<Vec<_>>().join(" ")),
+        Action::Signal(signal) => ("signal", signal.to_string()),
+        Action::Release(hold) => ("release", hold.0.clone()),
+        Action::Restart(arguments) => ("restart", arguments.join(" ")),
+        Action::Write(files) => ("write", files.keys().map(ToString::to_string).collect::<Vec<_>>().join(" ")),
+    };
+    let long = detail.chars().count() > 200;
+    recording::Action::new(
+        name,
+        if long { format!("{} ({} bytes)", text::brief(&detail, 40), detail.len()) } else { detail },
+    )
+}
+
+fn bracketed(text: &str) -> String {
+    format!("\x1b[200~{text}\x1b[201~")
+}
+
+impl World<'_> {
+    pub fn act(&mut self, action: &Action) -> Result<(), Fault> {
+        self.wait_until_ready(action)?;
+        (self.log)(Event::Action(line(action)));
+        self.hooks.after_action();
+        self.model.new_turn();
+        self.calm.disturb();
+        match action {
+            Action::Prompt(text) => self.prompt(&self.sandbox.values.fill(text))?,
+            Action::Type(text) => self.send(&self.sandbox.values.fill(text)),
+            Action::Paste(text) => self.send(&bracketed(&self.sandbox.values.fill(text))),
+            Action::Choose(label) => self.select(label).and_then(|dialog| self.confirm(&dialog))?,
+            Action::Select(label) => drop(self.select(label)?),
+            Action::Keys(keys) => keys.iter().try_for_each(|key| self.press(key))?,
+            Action::Signal(signal) => self.pty.signal(*signal),
+            Action::Release(hold) => self.release(hold),
+            Action::Write(files) => self.sandbox.write_all(&self.sandbox.work(), files)?,
+            Action::Restart(arguments) => {
+                let mut values = self.sandbox.values.clone();
+                values.set("session", self.hooks.session.clone().unwrap_or_default());
+                self.relaunch(&arguments.iter().map(|argument| values.fill(argument)).collect::<Vec<_>>())?;
+                self.finish_launch()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn wait_until_ready(&mut self, action: &Action) -> Result<(), Fault> {
+        let (what, ready): (&str, &dyn Fn(&Self) -> bool) = match action {
+            Action::Prompt(_) => ("the input box", &|world| {
+                world.sight.input().is_some() && world.sight.state().is_ok() && world.screen.cells().bracketed_paste()
+            }),
+            Action::Choose(_) | Action::Select(_) => ("a dialog", &|world| world.sight.state() == Ok(State::Blocked)),
+            Action::Release(hold) => ("something to release", &move |world| world.held().any(|held| held == hold)),
+            Action::Restart(_) => ("Claude to end", &|world| world.sight.exit.is_some()),
+            Action::Write(_) => ("Claude to come to rest", &|_| true),
+            Action::Type(_) | Action::Paste(_) | Action::Keys(_) | Action::Signal(_) => {
+                ("a running Claude", &|world| world.sight.exit.is_none())
+            }
+        };
+        self.wait(what, Awaiting::Script, |world| world.calm.settled() && ready(world))
+    }
+
+    /// A paste, because Enter straight after long typed text gets lost.
+    fn prompt(&mut self, text: &str) -> Result<(), Fault> {
+        let before = self.sight.input().map(str::to_owned);
+        self.send(&bracketed(text));
+        // Enter on a slash command takes the suggestion, so the list of them must be current.
+        let taken = |world: &Self| if text.starts_with('/') { world.calm.settled() } else { world.calm.rested() };
+        self.wait("the text to reach the input box", Awaiting::Uptake, |world| {
+            world.sight.input().is_some_and(|now| Some(now) != before.as_deref()) && taken(world)
+        })?;
+        let entered = self.sight.input().map(str::to_owned);
+        self.send("\r");
+        self.wait("the prompt to leave the input box", Awaiting::Uptake, |world| {
+            world.sight.input() != entered.as_deref()
+        })
+    }
+
+    fn press(&mut self, key: &Key) -> Result<(), Fault> {
+        self.send(&key.bytes);
+        // Claude holds Esc back for a moment, in case it starts a longer sequence.
+        let taken = |world: &Self| if key.name == "esc" { world.calm.settled() } else { world.calm.rested() };
+        self.wait("Claude to read the key", Awaiting::Uptake, taken)
+    }
+
+    /// Moves one row at a time, and sees the cursor arrive and stay.
+    fn select(&mut self, label: &str) -> Result<Dialog, Fault> {
+        let mut wanted = self.sight.dialog().cloned().ok_or_else(|| Fault::unsure("the dialog closed by itself"))?;
+        let target = wanted.find(label).map_err(Fault::finding)?;
+        while let Some(cursor) = wanted.cursor.filter(|cursor| *cursor != target) {
+            let (key, next) = if cursor < target { ("down", cursor + 1) } else { ("up", cursor - 1) };
+            self.send(&Key::named(key).bytes);
+            wanted.cursor = Some(next);
+            self.wait("the dialog's cursor to move", Awaiting::Uptake, |world| {
+                world.calm.rested()
+                    && world.sight.dialog().is_some_and(|now| (&now.body, now.cursor) == (&wanted.body, wanted.cursor))
+            })?;
+        }
+        Ok(wanted)
+    }
+
+    /// One Enter, never repeated: a second could answer the next dialog.
+    fn confirm(&mut self, dialog: &Dialog) -> Result<(), Fault> {
+        let signs = self.hooks.signs;
+        self.send("\r");
+        // The next dialog may read just the same, and then only a hook tells them apart.
+        self.wait("the dialog to close", Awaiting::Uptake, |world| {
+            world.sight.dialog().is_none_or(|now| now.body != dialog.body) || world.hooks.signs > signs
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! `wait` and `quiet`.
+
+use super::{wait::Awaiting, world::World};
+use crate::scenario::{Checkpoint, Condition, Goal};
+use crate::trace::{Event, Fault, Snapshot};
+use crate::{claude::screen, terminal::Exit};
+use hookstate::{State, recording};
+use std::time::Instant;
+
+impl World<'_> {
+    pub fn reach(&mut self, checkpoint: &Checkpoint, step: usize) -> Result<(), Fault> {
+        let until: Vec<_> = checkpoint.until.iter().map(|clause| &clause.condition).collect();
+        if matches!(checkpoint.goal, Goal::Quiet(_))
+            || until.iter().any(|condition| condition.event() == Some("Notification"))
+        {
+            self.hooks.want_timers().into_iter().for_each(self.log);
+        }
+        match checkpoint.goal {
+            Goal::State(state) => self.wait_for_state(state, &until)?,
+            Goal::Quiet(length) => {
+                let end = Instant::now() + length;
+                while Instant::now() < end {
+                    self.tick()?;
+                }
+                self.wait("any state", Awaiting::Script, |world| world.calm.settled() && world.sight.state().is_ok())?;
+            }
+        }
+        let snapshot = self.snapshot(checkpoint, step)?;
+        (self.log)(Event::Checkpoint(Box::new(snapshot)));
+        // The run goes on after these, so that its recording still shows what changed.
+        for clause in checkpoint.expect.iter().filter(|clause| !self.holds(&clause.condition)) {
+            self.fail(Fault::finding(format!("expected {}, which did not come", clause.condition)));
+        }
+        for clause in checkpoint.forbid.iter().filter(|clause| self.holds(&clause.condition)) {
+            self.fail(Fault::finding(format!("forbade {}, which came", clause.condition)));
+        }
+        self.hooks.after_checkpoint();
+        self.model.forget_requests();
+        Ok(())
+    }
+
+    fn wait_for_state(&mut self, state: State, until: &[&Condition]) -> Result<(), Fault> {
+        let needs_hold = state == State::Active && until.is_empty();
+        let further = until.iter().map(ToString::to_string).chain(needs_hold.then(|| "a held reply".to_owned()));
+        let what = std::iter::once(state.to_string()).chain(further).collect::<Vec<_>>().join(" with ");
+        self.wait(&what, if until.is_empty() { Awaiting::Script } else { Awaiting::Timer }, |world| {
+            world.calm.settled()
+                && world.sight.state() == Ok(state)
+                && (!needs_hold || world.model.held().next().is_some())
+                && until.iter().all(|condition| world.holds(condition))
+        })
+    }
+
+    fn holds(&self, condition: &Condition) -> bool {
+        match condition {
+            Condition::Hook { event, fields } => self.hooks.came(event, fields),
+            Condition::Screen(text) => screen::shows(&self.screen.text(), text),
+            Condition::File(path) => self.sandbox.work().join(path).exists(),
+            Condition::Model(_) | Condition::Classifier(_) => self.model.saw(condition),
+            Condition::Held(name) => self.held().any(|held| held.0 == *name),
+        }
+    }
+
+    fn snapshot(&self, asked: &Checkpoint, step: usize) -> Result<Snapshot, Fault> {
+        let mut checkpoint = recording::Checkpoint::new(self.sight.state().map_err(Fault::unsure)?, step);
+        checkpoint.dialog = self.sight.dialog().and_then(|dialog| dialog.kind).map(str::to_owned);
+        match self.sight.exit {
+            Some(Exit::Code(code)) => checkpoint.exit = Some(code),
+            Some(Exit::Signal(signal)) => checkpoint.signal = Some(signal.to_string()),
+            None => {}
+        }
+        if let Goal::Quiet(length) = asked.goal {
+            checkpoint.quiet = Some(humantime::format_duration(length).to_string());
+        }
+        checkpoint.concurrent = asked.concurrent;
+        checkpoint.ambiguous = asked.ambiguous.clone();
+        checkpoint.measured =
+            asked.measure.iter().map(|clause| (clause.condition.to_string(), self.holds(&clause.condition))).collect();
+        let tracker = self.tracker.map(|tracker| tracker.read(self.hooks.session.as_deref())).transpose()?;
+        Ok(Snapshot { checkpoint, screen: self.screen.text(), title: self.screen.title().to_owned(), tracker })
+    }
+}

@@ -1,0 +1,47 @@
+//! Plays a scenario's steps against Claude, inside the sandbox.
+
+mod actions;
+mod calm;
+mod checkpoint;
+mod hooks;
+pub mod inspect;
+mod launcher;
+mod truth;
+mod wait;
+mod world;
+
+use crate::sandbox::Sandbox;
+use crate::scenario::{Scenario, StepKind};
+use crate::trace::{Event, Fault, Usage};
+use crate::tracker::Installed;
+use world::World;
+
+/// Logs the whole run, failures included.
+pub fn run(
+    scenario: &Scenario,
+    available: &[String],
+    sandbox: &Sandbox,
+    tracker: Option<&Installed>,
+    log: &dyn Fn(Event),
+) -> anyhow::Result<Usage> {
+    let mut world = World::start(scenario, available, sandbox, tracker, log)?;
+    match play(&mut world, scenario) {
+        Ok(()) => log(Event::Finished),
+        Err(fault) => world.fail(fault),
+    }
+    Ok(world.hooks.usage)
+}
+
+fn play<'a>(world: &mut World<'a>, scenario: &'a Scenario) -> Result<(), Fault> {
+    world.step = scenario.steps.first();
+    world.finish_launch()?;
+    for step in &scenario.steps {
+        world.step = Some(step);
+        match &step.kind {
+            StepKind::Action(action) => world.act(action)?,
+            StepKind::Checkpoint(checkpoint) => world.reach(checkpoint, step.number)?,
+        }
+    }
+    world.wait_for_calm()?;
+    world.model.check_all_used()
+}

@@ -1,0 +1,49 @@
+//! The true state. It never comes from hooks.
+
+use crate::claude::screen::Reading;
+use crate::claude::status::{self, Status};
+use crate::{claude::Dialog, terminal::Exit};
+use hookstate::State;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sight {
+    pub exit: Option<Exit>,
+    pub reading: Reading,
+    pub status: Status,
+}
+
+impl Sight {
+    /// The state, or why there is no telling.
+    pub fn state(&self) -> Result<State, String> {
+        let shown = match &self.reading {
+            _ if self.exit.is_some() => return Ok(State::Ended),
+            Reading::Unrecognised => return Err("probe does not recognise the screen".to_owned()),
+            Reading::Dialog(Dialog { kind: None, .. }) => {
+                return Err("probe does not know this dialog, and will not answer it".to_owned());
+            }
+            Reading::Dialog(_) => State::Blocked,
+            Reading::Input { working: true, .. } => State::Active,
+            Reading::Input { working: false, .. } => State::Idle,
+        };
+        match &self.status {
+            Status::Absent => Ok(shown),
+            Status::Torn => Err("Claude's status file cannot be read".to_owned()),
+            Status::Says(word) if status::meaning(word) == Some(shown) => Ok(shown),
+            Status::Says(word) => Err(format!("the screen shows {shown}, but Claude's status file says \"{word}\"")),
+        }
+    }
+
+    pub fn dialog(&self) -> Option<&Dialog> {
+        match &self.reading {
+            Reading::Dialog(dialog) if self.exit.is_none() => Some(dialog),
+            _ => None,
+        }
+    }
+
+    pub fn input(&self) -> Option<&str> {
+        match &self.reading {
+            Reading::Input { text, .. } if self.exit.is_none() => Some(text),
+            _ => None,
+        }
+    }
+}

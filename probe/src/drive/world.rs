@@ -1,0 +1,211 @@
+//! Everything that a run can see. Terminal output, hooks and model requests
+//! come through one channel, and `tick` takes them in.
+
+use super::calm::{Calm, TICK};
+use super::{hooks::Hooks, launcher::Launcher, truth::Sight};
+use crate::claude::status::{self, Status};
+use crate::claude::{events, screen};
+use crate::model::{Model, http};
+use crate::platform::{self, Process};
+use crate::recorder::server::{self, Report};
+use crate::scenario::{Answer, Hold, Reply, Scenario, Step};
+use crate::terminal::{Pty, Screen};
+use crate::trace::{Event, Failure, Fault};
+use crate::{interrupt, json, limits, sandbox::Sandbox, text, tracker::Installed};
+use hookstate::recording::Action;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::{fs, net::Shutdown, os::unix::net::UnixStream, time::Instant};
+
+/// Senders wait when this many inputs are queued, which bounds memory in a flood.
+const QUEUE: usize = 64;
+
+enum Input {
+    Output(String),
+    Model(http::Incoming),
+    Recorder(Report),
+}
+
+pub struct World<'a> {
+    pub sandbox: &'a Sandbox,
+    pub tracker: Option<&'a Installed<'a>>,
+    pub log: &'a dyn Fn(Event),
+    pub step: Option<&'a Step>,
+    pub pty: Pty,
+    pub screen: Screen,
+    pub model: Model<'a>,
+    pub hooks: Hooks,
+    pub sight: Sight,
+    pub calm: Calm,
+    scenario: &'a Scenario,
+    launcher: Launcher<'a>,
+    sender: SyncSender<Input>,
+    inputs: Receiver<Input>,
+    gates: Vec<(usize, Hold, UnixStream)>,
+    output_bytes: usize,
+    redrawn: bool,
+}
+
+fn feed<T>(sender: &SyncSender<Input>, wrap: fn(T) -> Input) -> impl Fn(T) + Clone + Send + use<T> {
+    let sender = sender.clone();
+    move |input| drop(sender.send(wrap(input)))
+}
+
+impl<'a> World<'a> {
+    pub fn start(
+        scenario: &'a Scenario,
+        available: &[String],
+        sandbox: &'a Sandbox,
+        tracker: Option<&'a Installed>,
+        log: &'a dyn Fn(Event),
+    ) -> anyhow::Result<Self> {
+        let (sender, inputs) = mpsc::sync_channel(QUEUE);
+        server::listen(sandbox.root(), feed(&sender, Input::Recorder))?;
+        let model_url = http::listen(feed(&sender, Input::Model))?;
+        sandbox.write_all(&sandbox.work(), &scenario.files)?;
+        sandbox.write_all(&sandbox.home(), &scenario.home)?;
+
+        let registered =
+            events::to_register(available, |event| scenario.setup.record.iter().any(|name| **name == event));
+        let recorder = format!("exec {} record {}", text::quote(sandbox.program("probe")), text::quote(sandbox.root()));
+        let mut settings = events::settings(registered.iter().map(String::as_str), &recorder);
+        if let Some(tracker) = tracker {
+            json::merge(&mut settings, tracker.settings(available));
+        }
+        let retries = Reply::all(&scenario.replies)
+            .iter()
+            .filter(|reply| matches!(reply.answer, Answer::Error { retry: true, .. }))
+            .count();
+        let mut launcher = Launcher::prepare(sandbox, &scenario.setup, settings, &model_url, retries)?;
+        launcher.arguments.extend(tracker.iter().flat_map(|tracker| tracker.arguments()));
+
+        log(Event::Started { root: sandbox.root().to_string_lossy().into_owned(), events: registered });
+        log(Event::Action(Action::new("launch", "")));
+        let mut values = sandbox.values.clone();
+        values.set("in_an_hour", (std::time::UNIX_EPOCH.elapsed()?.as_secs() + 3600).to_string());
+        Ok(World {
+            sandbox,
+            tracker,
+            log,
+            step: None,
+            pty: launcher.spawn(&[], feed(&sender, Input::Output))?,
+            screen: Screen::default(),
+            model: Model::new(scenario, values),
+            hooks: Hooks::default(),
+            sight: Sight::default(),
+            calm: Calm::new(),
+            scenario,
+            launcher,
+            sender,
+            inputs,
+            gates: Vec::new(),
+            output_bytes: 0,
+            redrawn: false,
+        })
+    }
+
+    pub fn relaunch(&mut self, arguments: &[String]) -> Result<(), Fault> {
+        // A reset in the output itself, so that a replay of the trace sees it too.
+        self.take(Input::Output("\x1bc".to_owned()))?;
+        self.pty = self.launcher.spawn(arguments, feed(&self.sender, Input::Output))?;
+        self.sight = Sight::default();
+        Ok(())
+    }
+
+    /// Takes in what comes for one tick, and then looks.
+    pub fn tick(&mut self) -> Result<(), Fault> {
+        interrupt::check()?;
+        let end = Instant::now() + TICK;
+        while let Some(input) =
+            end.checked_duration_since(Instant::now()).and_then(|left| self.inputs.recv_timeout(left).ok())
+        {
+            self.take(input)?;
+        }
+        // What came while this thread waited for a CPU must count before it judges.
+        for input in self.inputs.try_iter().take(QUEUE).collect::<Vec<_>>() {
+            self.take(input)?;
+        }
+        self.model.advance();
+        self.look();
+        Ok(())
+    }
+
+    fn take(&mut self, input: Input) -> Result<(), Fault> {
+        match input {
+            Input::Output(output) => {
+                self.output_bytes += output.len();
+                limits::TERMINAL_OUTPUT
+                    .check(self.output_bytes)
+                    .map_err(|error| Fault::unsure(format!("Claude floods the terminal: {error}")))?;
+                let answers = self.screen.feed(&output);
+                if !answers.is_empty() {
+                    self.pty.send(&answers);
+                }
+                self.redrawn = true;
+                (self.log)(Event::Output(output));
+                // A spinner redraws without end; `look` decides whether anything changed.
+                return Ok(());
+            }
+            Input::Model(incoming) => self.model.receive(incoming)?.into_iter().for_each(self.log),
+            Input::Recorder(Report::Hook { pid, cpu, bytes, payload }) => {
+                (self.log)(self.hooks.receive(pid, cpu, bytes, payload)?)
+            }
+            Input::Recorder(Report::GateReached { id, name, connection }) => {
+                self.gates.push((id, Hold(name), connection))
+            }
+            Input::Recorder(Report::GateLeft(id)) => self.gates.retain(|(gate, ..)| *gate != id),
+            Input::Recorder(Report::Unreadable(error)) => {
+                return Err(Fault::unsure(format!("cannot read a hook: {error}")));
+            }
+        }
+        self.calm.disturb();
+        Ok(())
+    }
+
+    fn look(&mut self) {
+        let sight = Sight {
+            exit: self.pty.exit(),
+            reading: match std::mem::take(&mut self.redrawn) {
+                true => screen::read(&self.screen.text(), self.screen.title()),
+                false => self.sight.reading.clone(),
+            },
+            status: fs::read(status::path(&self.sandbox.home(), self.pty.pid))
+                .map_or(Status::Absent, |bytes| Status::parse(&bytes)),
+        };
+        if sight != self.sight {
+            if sight.state().ok() != self.sight.state().ok() {
+                (self.log)(Event::Truth(sight.state().ok()));
+            }
+            self.sight = sight;
+            return self.calm.disturb();
+        }
+        let delivering = |process: &Process| {
+            platform::command_line(process.pid).contains("/probe record ")
+                || self.tracker.is_some_and(|tracker| tracker.is_at_work(process, self.pty.pid))
+        };
+        self.calm.sample(self.sight.exit.is_none().then_some(self.pty.pid), || self.sandbox.processes(), delivering);
+    }
+
+    pub fn send(&mut self, text: &str) {
+        self.pty.send(text);
+        self.calm.disturb();
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &Hold> {
+        self.model.held().chain(self.gates.iter().map(|(_, name, _)| name))
+    }
+
+    pub fn release(&mut self, hold: &Hold) {
+        match self.gates.iter().position(|(_, name, _)| name == hold) {
+            Some(index) => drop(self.gates.remove(index).2.shutdown(Shutdown::Both)),
+            None => self.model.release(hold),
+        }
+    }
+
+    pub fn fail(&self, fault: Fault) {
+        let source = &self.scenario.source;
+        let number = fault.span.as_ref().or(self.step.map(|step| &step.span)).map(|span| source.line_of(span.start));
+        let line =
+            number.map(|number| (number, source.text.lines().nth(number - 1).unwrap_or_default().trim().to_owned()));
+        (self.log)(Event::Failure(Failure { fault, line, screen: self.screen.text() }));
+    }
+}

@@ -1,0 +1,163 @@
+//! The scripted Messages API.
+
+pub mod http;
+mod script;
+mod verdicts;
+mod wire;
+
+use crate::claude::request::{Messages, Shape};
+use crate::scenario::{Condition, Hold, Scenario, Step};
+use crate::template::Values;
+use crate::trace::{Event, Fault};
+use script::Script;
+use std::collections::{BTreeMap, VecDeque};
+use std::net::{Shutdown, TcpStream};
+use std::{io::Write, time::Instant};
+use wire::Piece;
+
+pub struct Model<'a> {
+    script: Script<'a>,
+    exchanges: Vec<Exchange>,
+    /// The scenario's conditions on requests, and whether each was met since the last checkpoint.
+    watched: Vec<(&'a Condition, bool)>,
+}
+
+/// A response that is not yet written in full.
+struct Exchange {
+    id: usize,
+    connection: TcpStream,
+    pieces: VecDeque<Piece>,
+    resume: Instant,
+}
+
+impl Exchange {
+    /// Writes what is due, and returns whether more is to come.
+    fn advance(&mut self) -> bool {
+        while Instant::now() >= self.resume && self.held().is_none() {
+            let going = match self.pieces.pop_front() {
+                Some(Piece::Bytes(bytes)) => self.connection.write_all(bytes.as_bytes()).is_ok(),
+                Some(Piece::Pause(length)) => {
+                    self.resume = Instant::now() + length;
+                    true
+                }
+                Some(Piece::Hold(_)) | None => false,
+            };
+            if !going {
+                let _ = self.connection.shutdown(Shutdown::Write);
+                return false;
+            }
+        }
+        true
+    }
+
+    fn held(&self) -> Option<&Hold> {
+        if let Some(Piece::Hold(hold)) = self.pieces.front() { Some(hold) } else { None }
+    }
+}
+
+impl<'a> Model<'a> {
+    pub fn new(scenario: &'a Scenario, values: Values) -> Self {
+        let conditions = scenario.steps.iter().flat_map(Step::conditions);
+        let watched =
+            conditions.filter(|condition| matches!(condition, Condition::Model(_) | Condition::Classifier(_)));
+        let watched = watched.map(|condition| (condition, false)).collect();
+        Model { script: Script::new(&scenario.replies, values), exchanges: Vec::new(), watched }
+    }
+
+    /// Returns the trace's event, for a request that the script answered.
+    pub fn receive(&mut self, incoming: http::Incoming) -> Result<Option<Event>, Fault> {
+        let request = match incoming {
+            http::Incoming::Request(request) => request,
+            http::Incoming::Unreadable(error) => {
+                return Err(Fault::unsure(format!("cannot read a request to the model: {error}")));
+            }
+            http::Incoming::HungUp(id) => {
+                self.exchanges.retain(|exchange| exchange.id != id);
+                return Ok(None);
+            }
+        };
+        let plain = |status, body| (None, vec![wire::whole(status, &BTreeMap::new(), body)]);
+        let (event, pieces) = match (request.method.as_str(), request.path.as_str()) {
+            ("HEAD", _) => plain(200, ""),
+            ("GET", _) => plain(404, "{}"),
+            ("POST", "/v1/messages/count_tokens") => plain(200, r#"{"input_tokens":100}"#),
+            ("POST", "/v1/messages") => {
+                let body = serde_json::from_slice(&request.body);
+                let messages =
+                    Messages(body.map_err(|error| {
+                        Fault::unsure(format!("cannot read a request to the model as JSON: {error}"))
+                    })?);
+                let shape = messages.shape();
+                self.watch(&messages, &shape);
+                let response = self.script.answer(&messages, shape, request.from_subagent)?;
+                let event = Event::Request {
+                    from: response.from.to_owned(),
+                    model: messages.model().to_owned(),
+                    answer: response.summary,
+                };
+                (Some(event), response.pieces)
+            }
+            (method, path) => {
+                return Err(Fault::unsure(format!(
+                    "Claude sent a request that probe does not recognise: {method} {path}"
+                )));
+            }
+        };
+        self.exchanges.push(Exchange {
+            id: request.id,
+            connection: request.connection,
+            pieces: pieces.into(),
+            resume: Instant::now(),
+        });
+        self.advance();
+        Ok(event)
+    }
+
+    fn watch(&mut self, request: &Messages, shape: &Shape) {
+        for (condition, seen) in &mut self.watched {
+            let reached = |text: &str| request.conversation().contains(text) || request.system().contains(text);
+            *seen |= match (condition, shape, request.safeguards()) {
+                (Condition::Model(text), Shape::Turn, _) | (Condition::Classifier(text), Shape::Classifier(_), _) => {
+                    reached(text)
+                }
+                // A server-side classifier gets the conversation and its own context.
+                (Condition::Classifier(text), Shape::Turn, Some(context)) => {
+                    request.conversation().contains(&**text) || context.to_string().contains(&**text)
+                }
+                _ => false,
+            };
+        }
+    }
+
+    pub fn saw(&self, condition: &Condition) -> bool {
+        self.watched.iter().any(|(watched, seen)| *seen && std::ptr::eq(*watched, condition))
+    }
+
+    pub fn forget_requests(&mut self) {
+        self.watched.iter_mut().for_each(|(_, seen)| *seen = false);
+    }
+
+    pub fn advance(&mut self) {
+        self.exchanges.retain_mut(Exchange::advance);
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &Hold> {
+        self.exchanges.iter().filter_map(Exchange::held)
+    }
+
+    /// Lets the oldest such reply go.
+    pub fn release(&mut self, hold: &Hold) {
+        if let Some(exchange) = self.exchanges.iter_mut().find(|exchange| exchange.held() == Some(hold)) {
+            exchange.pieces.pop_front();
+        }
+        self.advance();
+    }
+
+    pub fn new_turn(&mut self) {
+        self.script.new_turn();
+    }
+
+    pub fn check_all_used(&self) -> Result<(), Fault> {
+        self.script.check_all_used()
+    }
+}

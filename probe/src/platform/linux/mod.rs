@@ -1,0 +1,8 @@
+mod mounts;
+mod namespaces;
+mod processes;
+
+pub use namespaces::isolate;
+pub use processes::{
+    Descendants, adopt_orphans, command_line, has_variable, peak_memory, pid_namespace, process, threads_runnable,
+};

@@ -1,0 +1,75 @@
+//! The one seam between Linux and other systems: namespaces and the process table.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(any(test, not(target_os = "linux")))]
+mod portable;
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(not(target_os = "linux"))]
+pub use portable::*;
+
+use std::{collections::HashSet, path::PathBuf};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Process {
+    pub pid: i32,
+    pub parent: i32,
+    pub name: String,
+    pub life: Life,
+    /// With the pid, it names one process for ever. Only compare it.
+    pub started: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Life {
+    /// On a CPU, or waiting for one or for the disk.
+    Runnable,
+    Asleep,
+    Zombie,
+}
+
+impl Life {
+    fn from_letter(letter: char) -> Life {
+        match letter {
+            'R' | 'D' | 'U' => Life::Runnable,
+            'Z' | 'X' => Life::Zombie,
+            _ => Life::Asleep,
+        }
+    }
+}
+
+/// A host path to show read-only inside the sandbox.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Bind {
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
+
+/// The platform part of the npm package that holds Claude's binary.
+pub fn npm_platform() -> String {
+    let system = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
+    let architecture = match std::env::consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    format!("{system}-{architecture}{}", if cfg!(target_env = "musl") { "-musl" } else { "" })
+}
+
+/// Programs that reach the operator's credentials whatever HOME is. The sandbox's PATH shadows them.
+pub const SHADOWED: &[&str] = if cfg!(target_os = "macos") { &["security"] } else { &[] };
+
+/// Splits processes into those that descend from any of `roots`, and the rest.
+fn below(mut roots: HashSet<i32>, mut rest: Vec<Process>) -> (Vec<Process>, Vec<Process>) {
+    let mut found = Vec::new();
+    loop {
+        let children: Vec<_> = rest.extract_if(.., |process| roots.contains(&process.parent)).collect();
+        if children.is_empty() {
+            return (found, rest);
+        }
+        roots = children.iter().map(|process| process.pid).collect();
+        found.extend(children);
+    }
+}

@@ -1,0 +1,55 @@
+//! One suite per version. A finding is a failure, and "could not tell" is an error.
+
+use super::{changes, misses, summary};
+use crate::verdict::{Case, Finding, Report, Status};
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+pub fn render(report: &Report) -> Result<String> {
+    let mut junit = quick_junit::Report::new("probe");
+    for cases in report.cases.chunk_by(|a, b| a.claude == b.claude) {
+        let mut suite = TestSuite::new(format!("Claude Code {}", cases[0].claude));
+        suite.add_properties(report.sandbox.map(|sandbox| quick_junit::Property::new("sandbox", sandbox.to_string())));
+        suite.add_test_cases(cases.iter().map(test_case));
+        junit.add_test_suite(suite);
+    }
+    Ok(junit.to_string()?)
+}
+
+fn test_case(case: &Case) -> TestCase {
+    let mut status = match case.status {
+        Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Status::CouldNotTell => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Status::Skipped => TestCaseStatus::skipped(),
+        Status::Passed | Status::Written => TestCaseStatus::success(),
+    };
+    let explained = explain(case);
+    if let Some(first) = explained.lines().next() {
+        status.set_message(first).set_description(&explained);
+    }
+    let mut test = TestCase::new(&case.scenario, status);
+    test.set_classname(case.claude.to_string()).set_time(case.runs.iter().map(|usage| usage.wall).sum());
+    test
+}
+
+fn explain(case: &Case) -> String {
+    let missed = case
+        .judgement
+        .misses
+        .iter()
+        .filter(|miss| miss.fails())
+        .map(|miss| format!("step {}: {}\n", miss.step, misses::cause(miss)));
+    let found = case.findings.iter().map(|finding| match finding {
+        Finding::Missing => "there is no recording\n".to_owned(),
+        Finding::Stale => "the recording is stale\n".to_owned(),
+        Finding::Drift { changes, diff } => {
+            changes.iter().map(|change| changes::line(change) + "\n").collect::<String>() + diff
+        }
+        Finding::Failure { .. } | Finding::Unstable { .. } => [true, false]
+            .into_iter()
+            .filter_map(|kind| summary::trouble(case, finding, kind))
+            .map(|item| format!("{}\n{}", item.line, item.detail))
+            .collect(),
+    });
+    missed.chain(found).collect()
+}

@@ -1,0 +1,124 @@
+//! Misses grouped by cause, and the places where hooks are not enough.
+
+use super::summary::{Item, Section, Tone};
+use crate::text::{self, count};
+use crate::verdict::{Case, Class, Miss, Report};
+use std::collections::{BTreeMap, BTreeSet};
+
+fn all(report: &Report) -> impl Iterator<Item = (&Case, &Miss)> {
+    report.cases.iter().flat_map(|case| case.judgement.misses.iter().map(move |miss| (case, miss)))
+}
+
+pub fn cause(miss: &Miss) -> String {
+    let shown = if miss.shown.is_empty() { "nothing".to_owned() } else { text::brief(&miss.shown, 40) };
+    let wrong = format!("shows {shown} while Claude is {}", miss.truth);
+    let fate = |event: &String| {
+        format!("{event} ({})", if miss.unsubscribed.contains(event) { "not subscribed" } else { "ignored or misread" })
+    };
+    match miss.cause.as_slice() {
+        [] => format!("{wrong}, and no hook came"),
+        events => format!("{wrong}, after {}", text::some_of(events.iter().map(fate), 6)),
+    }
+}
+
+fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Miss)>, shown: usize) -> Vec<Item> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (case, miss) in misses {
+        groups.entry((miss.truth, &miss.shown, miss.cause.first())).or_default().push((case, miss));
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    let item = |group: Vec<(&Case, &Miss)>| {
+        let mut places: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (case, miss) in &group {
+            places.entry((&case.scenario, miss.step, &miss.last_hooks)).or_default().push(case.claude.to_string());
+        }
+        let place = |((scenario, step, hooks), versions): (&(_, _, &Vec<String>), &Vec<String>)| {
+            format!(
+                "{scenario} step {step} on {}: last hooks {}\n",
+                versions.join(", "),
+                if hooks.is_empty() { "none".to_owned() } else { hooks.join(", ") }
+            )
+        };
+        let simplest =
+            group.iter().map(|(_, miss)| *miss).min_by_key(|miss| miss.cause.len()).expect("a group has a member");
+        Item {
+            line: format!("{}: {}", count(group.len(), "miss"), cause(simplest)),
+            detail: places.iter().take(shown).map(place).collect(),
+        }
+    };
+    groups.into_iter().map(item).collect()
+}
+
+pub fn failing(report: &Report, in_full: bool) -> Vec<Section> {
+    let of = |class| {
+        groups(
+            all(report).filter(|(_, miss)| miss.fails() && miss.class == class),
+            if in_full { usize::MAX } else { 1 },
+        )
+    };
+    vec![
+        Section::new(format!("Bugs in {}: hooks were enough", report.subject), Tone::Bad, of(Class::Bug)),
+        Section::new("Merely late: a later Notification puts it right", Tone::Bad, of(Class::Late)),
+    ]
+}
+
+pub fn tolerated(report: &Report, blind_spots: bool) -> Vec<Section> {
+    let mut accepted: BTreeMap<_, usize> = BTreeMap::new();
+    all(report).filter_map(|(_, miss)| miss.accepted.as_ref()).for_each(|why| *accepted.entry(why).or_default() += 1);
+    // One shard sees only some of the misses.
+    let unused = report.accepted.iter().filter(|why| !accepted.contains_key(why) && report.shard.is_none());
+    let mut sections = vec![
+        Section::new(
+            "Accepted, but no longer missed: remove these from the tracker file",
+            Tone::Doubt,
+            unused.cloned().map(Item::line),
+        ),
+        Section::new(
+            "Accepted misses",
+            Tone::Note,
+            accepted.iter().map(|(why, times)| Item::line(format!("{}: {why}", count(*times, "miss")))),
+        ),
+    ];
+    if blind_spots {
+        sections.extend(report.cases.chunk_by(|a, b| a.claude == b.claude).map(blind));
+        sections.push(ambiguous(report));
+    }
+    sections
+}
+
+fn blind(cases: &[Case]) -> Section {
+    let mut groups: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for case in cases {
+        for spot in &case.judgement.blind_spots {
+            let miss = case.judgement.misses.iter().find(|miss| miss.step == spot.step);
+            let shown = miss.map_or("right".to_owned(), |miss| {
+                if miss.shown.is_empty() { "nothing".to_owned() } else { text::brief(&miss.shown, 40) }
+            });
+            let action = spot.note.split(' ').next().unwrap_or_default();
+            groups.entry((spot.truth, action, shown)).or_default().insert(format!("{}:{}", case.scenario, spot.step));
+        }
+    }
+    let item = |((truth, action, shown), places): ((_, _, String), BTreeSet<String>)| {
+        let shown = if shown == "right" { "right all the same".to_owned() } else { format!("shows {shown}") };
+        Item::line(format!("{truth} after `{action}` ({shown}): {}", text::some_of(places, usize::MAX)))
+    };
+    Section::new(
+        format!("Blind spots on {}: no hook comes, so nobody can fix these with hooks", cases[0].claude),
+        Tone::Note,
+        groups.into_iter().map(item),
+    )
+}
+
+fn ambiguous(report: &Report) -> Section {
+    let mut marks: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for case in &report.cases {
+        for spot in &case.judgement.ambiguous {
+            marks.entry((&case.scenario, spot.step, &spot.note)).or_default().push(case.claude.to_string());
+        }
+    }
+    let items = marks.into_iter().map(|((scenario, step, why), versions)| {
+        Item::line(format!("{scenario}:{step} on {}: {why}", versions.join(", ")))
+    });
+    Section::new("Ambiguous: a hook came, but cannot decide the state", Tone::Note, items)
+}

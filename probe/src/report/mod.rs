@@ -1,0 +1,13 @@
+//! Turns results into text. Nothing here runs or judges anything.
+
+pub mod artefacts;
+pub mod bisect;
+pub mod catalogue;
+mod changes;
+pub mod fixtures;
+pub mod html;
+pub mod junit;
+pub mod markdown;
+mod misses;
+mod summary;
+pub mod terminal;

@@ -1,0 +1,50 @@
+use crate::input::At;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+/// How Claude Code is started.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Setup {
+    pub mode: Mode,
+    /// `false` leaves the folder-trust dialog to the scenario.
+    pub trusted: Option<bool>,
+    pub auth: Auth,
+    /// Further arguments.
+    pub args: Vec<String>,
+    /// Further environment variables.
+    pub env: BTreeMap<String, String>,
+    /// Merged into the user settings. Its hooks run beside the recorder.
+    pub settings: Map<String, Value>,
+    /// Merged into .claude.json.
+    pub config: Map<String, Value>,
+    /// Opt-in events to record: MessageDisplay, FileChanged, PreModelSwitch.
+    pub record: Vec<At<String>>,
+    /// Adds probe's MCP server, with the tools mcp__probe__echo and mcp__probe__ask.
+    pub mcp: bool,
+}
+
+/// The permission mode. `unset` passes none, and leaves it to Claude's own default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Mode {
+    #[default]
+    Default,
+    AcceptEdits,
+    Auto,
+    BypassPermissions,
+    DontAsk,
+    Plan,
+    Unset,
+}
+
+/// Which made-up credential Claude gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Auth {
+    #[default]
+    Key,
+    Subscription,
+}

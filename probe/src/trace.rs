@@ -1,0 +1,145 @@
+//! The raw, timed story of one run. Everything after the run is a function of it.
+
+use crate::claude::events;
+use hookstate::State;
+use hookstate::recording::{Action, Checkpoint};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::{ops::Range, time::Duration};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trace {
+    pub events: Vec<Timed>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Timed {
+    pub ms: u64,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Started {
+        root: String,
+        events: Vec<String>,
+    },
+    Output(String),
+    Action(Action),
+    Hook {
+        pid: i32,
+        payload: Value,
+        kept: Kept,
+    },
+    /// Never the request's text: traces get published, and that holds Claude's prompts.
+    Request {
+        from: String,
+        model: String,
+        answer: String,
+    },
+    /// `None` while the sources disagree.
+    Truth(Option<State>),
+    Checkpoint(Box<Snapshot>),
+    Failure(Failure),
+    /// The script ran to its end.
+    Finished,
+}
+
+/// Whether a hook belongs in the recording. Only a timer's Notification may not.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kept {
+    Yes,
+    No,
+    /// A copy of one that came before the step that waits for it.
+    Carried,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub checkpoint: Checkpoint,
+    pub screen: String,
+    pub title: String,
+    /// What the installed tracker showed.
+    pub tracker: Option<String>,
+}
+
+/// Something that went wrong in a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fault {
+    /// True when Claude left the script, and false when probe could not tell.
+    pub finding: bool,
+    pub message: String,
+    /// The place in the scenario, when it is not the current step.
+    #[serde(skip)]
+    pub span: Option<Range<usize>>,
+}
+
+/// A fault, with all that its reader needs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    #[serde(flatten)]
+    pub fault: Fault,
+    /// The scenario's line number and text.
+    pub line: Option<(usize, String)>,
+    pub screen: String,
+}
+
+/// What one run cost.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub wall: Duration,
+    pub claude_cpu: Duration,
+    pub recorder_cpu: Duration,
+    pub hooks: u32,
+    pub worker_memory: u64,
+}
+
+impl Fault {
+    pub fn finding(message: impl Into<String>) -> Self {
+        Fault { finding: true, message: message.into(), span: None }
+    }
+
+    pub fn unsure(message: impl Into<String>) -> Self {
+        Fault { finding: false, message: message.into(), span: None }
+    }
+
+    pub fn at(self, span: &Range<usize>) -> Self {
+        Fault { span: Some(span.clone()), ..self }
+    }
+}
+
+impl From<anyhow::Error> for Fault {
+    fn from(error: anyhow::Error) -> Self {
+        Fault::unsure(format!("{error:#}"))
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Fault::unsure(error.to_string())
+    }
+}
+
+impl Trace {
+    pub fn iter(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().map(|timed| &timed.event)
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.iter().filter_map(|event| if let Event::Failure(failure) = event { Some(failure) } else { None })
+    }
+
+    pub fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
+        self.iter().filter_map(|event| if let Event::Checkpoint(snapshot) = event { Some(&**snapshot) } else { None })
+    }
+
+    pub fn hook_labels(&self) -> Vec<String> {
+        let label = |event: &Event| match event {
+            Event::Hook { payload, kept: Kept::Yes | Kept::No, .. } => Some(events::label(payload)),
+            _ => None,
+        };
+        self.iter().filter_map(label).collect()
+    }
+}

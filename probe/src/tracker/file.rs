@@ -1,0 +1,195 @@
+use super::{Tracker, handler, reading::StateSource};
+use crate::input::{self, At, Source, bad};
+use crate::scenario::{InnerPath, Length, OneOrMany, StateWord, Versions};
+use crate::{limits, platform::Bind};
+use anyhow::Result;
+use hookstate::State;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How to run a tracker and read its state. Paths start at this file's folder.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "probe tracker")]
+pub struct TrackerFile {
+    /// A settings file with the tracker's hooks block.
+    hooks: Option<At<String>>,
+    /// A plugin's folder, in place of `hooks`.
+    plugin: Option<At<String>>,
+    /// Programs to put on the sandbox's PATH: names on your PATH, or paths.
+    #[serde(default)]
+    programs: Vec<At<String>>,
+    /// Files and folders that the tracker may read.
+    #[serde(default)]
+    paths: Vec<At<String>>,
+    /// A shell command to run first. NAME=value lines that it appends to $PROBE_ENV become variables.
+    setup: Option<String>,
+    /// How long a command may take before it counts as hung.
+    timeout: Option<Length>,
+    state: At<StateSource>,
+    /// Each of the tracker's words, and the states that it may mean. "" is no state at all.
+    #[serde(default)]
+    map: BTreeMap<String, OneOrMany<StateWord>>,
+    /// Environment variables.
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    /// Seed files of the sandbox's HOME.
+    #[serde(default)]
+    home: BTreeMap<InnerPath, String>,
+    /// Where the hooks expect a file or folder ("~/…" or "{{work}}/…"), and where it really is.
+    #[serde(default)]
+    links: BTreeMap<String, At<String>>,
+    /// Known misses that do not fail the check.
+    #[serde(default)]
+    accept: Vec<At<Accepted>>,
+}
+
+/// Every miss that fits all the keys given.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Accepted {
+    pub scenario: Option<String>,
+    pub step: Option<usize>,
+    /// The true state.
+    pub state: Option<StateWord>,
+    /// The event that should have decided the state.
+    pub after: Option<String>,
+    pub versions: Option<Versions>,
+    pub why: String,
+}
+
+/// A tracker file, checked.
+pub struct Adapter {
+    pub name: String,
+    pub tracker: Tracker,
+    pub map: BTreeMap<String, Vec<State>>,
+    pub accepted: Vec<Accepted>,
+}
+
+impl Adapter {
+    pub fn load(path: &Path) -> Result<Adapter> {
+        let source = Source::read(path)?;
+        let file: TrackerFile = source.parse(&["hooks", "plugin", "programs", "paths", "setup", "timeout"])?;
+        let folder = std::path::absolute(path)?.parent().unwrap_or(Path::new("/")).canonicalize()?;
+        let locate = |name: &At<String>| locate(&source, &folder, name);
+        file.state.check().map_err(|cause| source.error(file.state.span(), cause))?;
+        if let Some(entry) =
+            file.accept.iter().find(|entry| entry.scenario.is_none() && entry.after.is_none() && entry.state.is_none())
+        {
+            return Err(source.error(entry.span(), "this would accept every miss; add `scenario`, `after` or `state`"));
+        }
+
+        let plugin = file.plugin.as_ref().map(locate).transpose()?.map(|bind| bind.from);
+        let block = match (&file.hooks, &plugin) {
+            (Some(hooks), None) => read_block(&locate(hooks)?.from)?,
+            (None, Some(plugin)) => plugin_block(plugin)?,
+            _ => {
+                return Err(
+                    source.error(0..0, "a tracker needs either `hooks` (a settings file) or `plugin` (a folder)")
+                );
+            }
+        };
+        let named = file.hooks.as_ref().or(file.plugin.as_ref()).map_or(0..0, At::span);
+        let handlers = handler::parse(&block).map_err(|cause| source.error(named, cause))?;
+
+        let links = file
+            .links
+            .iter()
+            .map(|(at, name)| Ok((at.clone(), locate(name)?.from)))
+            .collect::<Result<BTreeMap<_, _>>>()?;
+        if let Some((at, name)) = file.links.iter().find(|(at, _)| !inside_sandbox(at)) {
+            return Err(source
+                .error(name.span(), format!("the link `{at}` must start with ~/ or {{{{work}}}}/ and stay there")));
+        }
+        let linked = links.values().chain(&plugin).map(|path| Ok(Bind { from: path.clone(), to: path.clone() }));
+        let tracker = Tracker {
+            programs: file.programs.iter().map(|name| program(&source, &folder, name)).collect::<Result<_>>()?,
+            paths: file.paths.iter().map(locate).chain(linked).collect::<Result<_>>()?,
+            timeout: file.timeout.map_or(TIMEOUT, |length| length.0),
+            state: file.state.into_inner(),
+            env: file.env,
+            home: file.home,
+            setup: file.setup,
+            block,
+            handlers,
+            plugin,
+            folder,
+            links,
+        };
+        let own_words = State::ALL.map(|state| (state.to_string(), vec![state]));
+        let mapped =
+            file.map.into_iter().map(|(word, states)| (word, states.into_vec().iter().map(|state| state.0).collect()));
+        let accepted = file.accept.into_iter().map(At::into_inner).collect();
+        Ok(Adapter {
+            name: path.display().to_string(),
+            tracker,
+            map: own_words.into_iter().chain(mapped).collect(),
+            accepted,
+        })
+    }
+}
+
+fn inside_sandbox(link: &str) -> bool {
+    link.strip_prefix("~/")
+        .or(link.strip_prefix("{{work}}/"))
+        .is_some_and(|rest| InnerPath::try_from(rest.to_owned()).is_ok())
+}
+
+/// An absolute path is shown under the name that was written, since that is the one the tracker uses.
+fn locate(source: &Source, folder: &Path, name: &At<String>) -> Result<Bind> {
+    let written = match name.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => PathBuf::from(&**name),
+    };
+    let path = folder.join(&written);
+    let from = path
+        .canonicalize()
+        .map_err(|error| source.error(name.span(), format!("cannot find {}: {error}", path.display())))?;
+    Ok(Bind { to: if written.is_absolute() { written } else { from.clone() }, from })
+}
+
+fn program(source: &Source, folder: &Path, name: &At<String>) -> Result<(String, PathBuf)> {
+    let path = match name.contains('/') {
+        true => locate(source, folder, name)?.from,
+        false => which::which(&**name)
+            .map_err(|_| source.error(name.span(), format!("`{}` is not on PATH", **name)))?
+            .canonicalize()?,
+    };
+    Ok((name.rsplit('/').next().unwrap_or_default().to_owned(), path))
+}
+
+fn read_json(path: &Path) -> Result<Value> {
+    serde_json::from_str(&input::read_text(path, limits::TOML_FILE)?)
+        .map_err(|error| bad(format!("{}: {error}", path.display())))
+}
+
+fn block_in(holder: &Value, path: &Path) -> Result<BTreeMap<String, Value>> {
+    let block = holder["hooks"].as_object().ok_or_else(|| bad(format!("{} has no \"hooks\" block", path.display())))?;
+    Ok(block.clone().into_iter().collect())
+}
+
+fn read_block(path: &Path) -> Result<BTreeMap<String, Value>> {
+    block_in(&read_json(path)?, path)
+}
+
+/// A plugin's hooks are in hooks/hooks.json, in its manifest, and in files that the manifest names.
+fn plugin_block(plugin: &Path) -> Result<BTreeMap<String, Value>> {
+    let path = plugin.join(".claude-plugin/plugin.json");
+    let manifest = if path.exists() { read_json(&path)? } else { Value::Null };
+    let declared = &manifest["hooks"];
+    let inline = declared.is_object().then(|| declared.get("hooks").unwrap_or(declared).clone());
+    let named = crate::json::texts(declared).into_iter().filter(|_| inline.is_none()).map(|file| plugin.join(file));
+    let files: std::collections::BTreeSet<_> =
+        named.chain(Some(plugin.join("hooks/hooks.json")).filter(|usual| usual.exists())).collect();
+    let mut merged = serde_json::json!({"hooks": inline});
+    for file in files {
+        crate::json::merge(&mut merged["hooks"], Value::Object(read_block(&file)?.into_iter().collect()));
+    }
+    block_in(&merged, plugin)
+}

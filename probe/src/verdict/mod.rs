@@ -1,0 +1,13 @@
+//! What a recording means: drift against another, and misses of a reducer.
+
+mod case;
+pub mod drift;
+mod fields;
+mod judge;
+mod notifications;
+pub mod search;
+mod subject;
+
+pub use case::{Case, Finding, Report, Shard, Status};
+pub use judge::{Class, Judge, Judgement, Miss};
+pub use subject::{Subject, reference};

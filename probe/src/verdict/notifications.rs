@@ -1,0 +1,60 @@
+//! Which Notification a timer would send if a checkpoint were left alone.
+//!
+//! Most scenarios answer a dialog at once, which makes a tracker that waits
+//! for the Notification look blind when it is only late. The answer is taken
+//! from recordings that did wait, in the same situation.
+
+use crate::claude::events;
+use crate::record::version_of;
+use hookstate::State;
+use hookstate::recording::{Checkpoint, Line, Recording};
+use semver::Version;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// The true state, and the kind of dialog or else the event that led there.
+type Situation = (State, String);
+
+#[derive(Default)]
+pub struct Notifications(BTreeMap<Situation, BTreeMap<Version, Value>>);
+
+fn hooks_backwards(lines: &[Line]) -> impl Iterator<Item = &Value> {
+    lines.iter().rev().filter_map(|line| if let Line::Hook(hook) = line { Some(hook) } else { None })
+}
+
+fn situation(before: &[Line], checkpoint: &Checkpoint) -> Situation {
+    let last = || {
+        hooks_backwards(before).map(events::name).find(|event| *event != "Notification").unwrap_or_default().to_owned()
+    };
+    (checkpoint.state, checkpoint.dialog.clone().unwrap_or_else(last))
+}
+
+impl Notifications {
+    pub fn learn(&mut self, recording: &Recording) {
+        for (index, pair) in recording.lines.windows(2).enumerate() {
+            if let [Line::Hook(hook), Line::Checkpoint(checkpoint)] = pair
+                && events::from_a_timer(hook)
+            {
+                self.0
+                    .entry(situation(&recording.lines[..index], checkpoint))
+                    .or_default()
+                    .insert(version_of(recording), hook.clone());
+            }
+        }
+    }
+
+    /// The recording up to the checkpoint at `index`, with the Notification before it.
+    pub fn left_alone(&self, recording: &Recording, index: usize) -> Option<Recording> {
+        let (before, Line::Checkpoint(checkpoint)) = (&recording.lines[..index], &recording.lines[index]) else {
+            return None;
+        };
+        let (_, sent) = self.0.get(&situation(before, checkpoint))?.range(..=version_of(recording)).next_back()?;
+        let (mut notification, last) = (sent.clone(), hooks_backwards(before).next()?);
+        for field in ["session_id", "transcript_path"] {
+            notification[field] = last[field].clone();
+        }
+        let mut extended = recording.clone();
+        extended.lines = [before, &[Line::Hook(notification), recording.lines[index].clone()]].concat();
+        Some(extended)
+    }
+}

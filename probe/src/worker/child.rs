@@ -1,0 +1,65 @@
+use super::{Job, Message, Outcome, Task};
+use crate::trace::{Event, Timed};
+use crate::tracker::{self, Installed};
+use crate::{drive, interrupt, platform, sandbox::Sandbox, scenario::Scenario};
+use anyhow::{Context, Result};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use std::io::{self, BufWriter, Write};
+use std::time::{Duration, Instant};
+use std::{cell::RefCell, thread};
+
+/// `probe worker`.
+pub fn serve() {
+    let output = RefCell::new(BufWriter::with_capacity(64 * 1024, io::stdout()));
+    let send = |message: &Message, flush: bool| {
+        let mut output = output.borrow_mut();
+        let line = serde_json::to_string(message).expect("a message is plain data");
+        // A parent that is gone closes our input too, and that ends the job.
+        let _ = writeln!(output, "{line}").and_then(|()| if flush { output.flush() } else { Ok(()) });
+    };
+    let outcome = work(&send).map_err(|error| format!("{error:#}"));
+    send(&Message::Done(outcome), true);
+}
+
+fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
+    let start = Instant::now();
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let job: Job = serde_json::from_str(&line)?;
+    // Away from the operator's terminal, and from the signals sent to its process group.
+    nix::unistd::setsid()?;
+    interrupt::catch_signals()?;
+    let mut sandbox = Sandbox::enter(&job.sandbox)?;
+    thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        interrupt::request();
+    });
+    if let Some(tracker) = &job.tracker {
+        tracker::set_up(tracker, &mut sandbox)?;
+    }
+    let tracker = job.tracker.as_ref().map(|tracker| Installed::new(tracker, &sandbox));
+    match job.task {
+        Task::Nothing => Ok(Outcome::Nothing),
+        Task::Inspect => drive::inspect::inspect(&sandbox).map(Outcome::Facts),
+        Task::Replay { recording } => {
+            tracker::replay(&tracker.context("no tracker to replay to")?, &recording.parse()?).map(Outcome::Replayed)
+        }
+        Task::Run { scenario, facts, watched } => {
+            let scenario =
+                Scenario::parse(scenario)?.for_version(&facts.version)?.context("the scenario skips this version")?;
+            let log =
+                |event: Event| send(&Message::Event(Timed { ms: start.elapsed().as_millis() as u64, event }), watched);
+            let mut usage = drive::run(&scenario, &facts.events, &sandbox, tracker.as_ref(), &log)?;
+            // A child's CPU time counts once it has been reaped.
+            drop(sandbox);
+            let children = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+            let cpu = Duration::from_micros(
+                (children.user_time() + children.system_time()).num_microseconds().unsigned_abs(),
+            );
+            usage.claude_cpu = cpu.saturating_sub(usage.recorder_cpu);
+            (usage.wall, usage.worker_memory) = (start.elapsed(), platform::peak_memory());
+            Ok(Outcome::Ran(usage))
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! One re-executed probe per run. It enters the sandbox, does one job and
+//! streams messages back. It stops when its standard input closes, so even a
+//! probe that is killed outright leaves nothing behind.
+
+mod child;
+mod parent;
+
+pub use child::serve;
+pub use parent::Workers;
+
+use crate::drive::inspect::Facts;
+use crate::trace::{Timed, Usage};
+use crate::tracker::{Replayed, Tracker};
+use crate::{input::Source, sandbox};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+struct Job {
+    sandbox: sandbox::Spec,
+    tracker: Option<Tracker>,
+    task: Task,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Task {
+    /// Only enter the sandbox, to see whether that works here.
+    Nothing,
+    Inspect,
+    Run {
+        scenario: Source,
+        facts: Facts,
+        watched: bool,
+    },
+    Replay {
+        recording: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+enum Message {
+    Event(Timed),
+    Done(Result<Outcome, String>),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Outcome {
+    Nothing,
+    Facts(Facts),
+    Ran(Usage),
+    Replayed(Replayed),
+}

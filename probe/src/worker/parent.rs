@@ -1,0 +1,126 @@
+use super::{Job, Message, Outcome, Task};
+use crate::drive::inspect::Facts;
+use crate::sandbox::{Spec, Strength};
+use crate::trace::{Event, Failure, Fault, Timed, Trace, Usage};
+use crate::tracker::{Replayed, Tracker};
+use crate::{interrupt, scenario::Scenario};
+use anyhow::{Context, Result, anyhow, bail};
+use hookstate::recording::Recording;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::{thread, time::Duration};
+
+/// Starts workers, each in a sandbox of one strength.
+#[derive(Clone)]
+pub struct Workers {
+    pub strength: Strength,
+    pub tracker: Option<Tracker>,
+    probe: PathBuf,
+}
+
+impl Workers {
+    pub fn new(strength: Strength) -> Result<Self> {
+        Ok(Workers {
+            strength,
+            tracker: None,
+            probe: std::env::current_exe()?.canonicalize().context("cannot find probe's own binary")?,
+        })
+    }
+
+    pub fn try_sandbox(&self) -> Result<()> {
+        self.work(None, Task::Nothing, &mut drop).map(drop)
+    }
+
+    pub fn inspect(&self, claude: &Path) -> Result<Facts> {
+        match (Workers { tracker: None, ..self.clone() }).work(Some(claude), Task::Inspect, &mut drop)? {
+            Outcome::Facts(facts) => Ok(facts),
+            _ => bail!("the worker answered another question"),
+        }
+    }
+
+    pub fn replay(&self, recording: &Recording) -> Result<Replayed> {
+        match self.work(None, Task::Replay { recording: recording.to_string() }, &mut drop)? {
+            Outcome::Replayed(replayed) => Ok(replayed),
+            _ => bail!("the worker answered another question"),
+        }
+    }
+
+    /// A broken worker costs one run: its error becomes a failure in the trace.
+    /// Only an interrupt is an error here. `watch` sees the terminal's output as it comes.
+    pub fn run(
+        &self,
+        scenario: &Scenario,
+        claude: &Path,
+        facts: &Facts,
+        watch: Option<&dyn Fn(&str)>,
+    ) -> Result<(Trace, Usage)> {
+        let mut trace = Trace::default();
+        let task = Task::Run { scenario: scenario.source.clone(), facts: facts.clone(), watched: watch.is_some() };
+        let outcome = self.work(Some(claude), task, &mut |timed| {
+            if let (Some(watch), Event::Output(output)) = (watch, &timed.event) {
+                watch(output);
+            }
+            trace.events.push(timed);
+        });
+        interrupt::check()?;
+        let fault = match outcome {
+            Ok(Outcome::Ran(usage)) => return Ok((trace, usage)),
+            Ok(_) => Fault::unsure("the worker answered another question"),
+            Err(error) => error.into(),
+        };
+        let ms = trace.events.last().map_or(0, |last| last.ms);
+        trace.events.push(Timed { ms, event: Event::Failure(Failure { fault, line: None, screen: String::new() }) });
+        Ok((trace, Usage::default()))
+    }
+
+    fn job(&self, claude: Option<&Path>, task: Task) -> Job {
+        let own = [("probe", Some(self.probe.as_path())), ("claude", claude)];
+        let own = own.into_iter().filter_map(|(name, path)| Some((name.to_owned(), path?.to_owned())));
+        let sandbox = Spec {
+            strength: self.strength,
+            programs: self.tracker.iter().flat_map(|tracker| tracker.programs.clone()).chain(own).collect(),
+            paths: self.tracker.iter().flat_map(|tracker| tracker.paths.clone()).collect(),
+            operator_home: std::env::home_dir().and_then(|home| home.canonicalize().ok()),
+        };
+        Job { sandbox, tracker: self.tracker.clone(), task }
+    }
+
+    fn work(&self, claude: Option<&Path>, task: Task, on_event: &mut dyn FnMut(Timed)) -> Result<Outcome> {
+        interrupt::check()?;
+        let job = serde_json::to_string(&self.job(claude, task))?;
+        let mut command = Command::new(&self.probe);
+        command
+            .arg("worker")
+            .env_clear()
+            .current_dir("/")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().context("cannot start a worker")?;
+        let (mut lifeline, output) = child.stdin.take().zip(child.stdout.take()).context("the worker has no pipes")?;
+        // If this fails the worker is gone, and its status says why.
+        let _ = writeln!(lifeline, "{job}");
+        let (running, finished) = mpsc::channel::<()>();
+        thread::spawn(move || {
+            while interrupt::check().is_ok()
+                && finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout)
+            {}
+            drop(lifeline);
+        });
+        let mut outcome = None;
+        for line in BufReader::new(output).lines().map_while(Result::ok) {
+            match serde_json::from_str(&line) {
+                Ok(Message::Event(timed)) => on_event(timed),
+                Ok(Message::Done(done)) => drop(outcome.get_or_insert(done)),
+                Err(error) => outcome = Some(Err(format!("cannot read what the worker saw: {error}"))),
+            }
+        }
+        drop(running);
+        let ended = child.wait_with_output()?;
+        interrupt::check()?;
+        let died = || format!("the worker died ({}) {}", ended.status, String::from_utf8_lossy(&ended.stderr).trim());
+        outcome.unwrap_or_else(|| Err(died())).map_err(|error| anyhow!(error))
+    }
+}
