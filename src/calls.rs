@@ -55,6 +55,12 @@ impl Calls {
         }
     }
 
+    pub fn ask_about_latest(&mut self) {
+        if let Some(call) = self.0.last_mut() {
+            call.asking = true;
+        }
+    }
+
     fn finish(&mut self, hook: Envelope) {
         let done = Call::new(hook, false);
         let by_id = self.0.iter().position(|call| call.id.is_some() && call.id == done.id);

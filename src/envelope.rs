@@ -27,6 +27,15 @@ impl<'a> Envelope<'a> {
         self.text("tool_name").unwrap_or_default()
     }
 
+    pub fn background_subagents(self) -> impl Iterator<Item = &'a str> {
+        let tasks = self.0["background_tasks"].as_array().into_iter().flatten();
+        tasks.filter(|task| task["type"] == "subagent").filter_map(|task| task["id"].as_str())
+    }
+
+    pub fn stopped_task(self) -> Option<&'a str> {
+        self.0["tool_response"]["task_id"].as_str().filter(|_| self.tool() == "TaskStop")
+    }
+
     pub fn input(self) -> &'a Value {
         &self.0["tool_input"]
     }

@@ -1,7 +1,7 @@
 use crate::{State, calls::Calls, envelope::Envelope};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What the main thread is doing, whether or not it waits for a human.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +47,8 @@ pub struct Reducer {
     /// Open MCP elicitations, by server. They belong to no call.
     elicitations: Vec<String>,
     subagents: BTreeMap<String, Calls>,
+    /// The subagents that were still at work when the last turn stopped.
+    background: BTreeSet<String>,
 }
 
 impl Reducer {
@@ -84,14 +86,15 @@ impl Reducer {
         self.state()
     }
 
-    /// The overall state: `Blocked` when any agent has a dialog open.
+    /// The overall state: `Blocked` when any agent has a dialog open, and
+    /// `Active` while a background subagent works.
     pub fn state(&self) -> State {
         let asking = self.blocked_on() == BlockedOn::Human || self.subagents.values().any(Calls::asking);
         match self.activity {
             Activity::Ended => State::Ended,
             _ if asking => State::Blocked,
-            Activity::Active => State::Active,
-            Activity::Idle => State::Idle,
+            Activity::Idle if self.background.is_empty() => State::Idle,
+            Activity::Idle | Activity::Active => State::Active,
         }
     }
 
@@ -119,35 +122,69 @@ impl Reducer {
             "SessionEnd" => *self = Reducer { activity: Activity::Ended, ..Reducer::default() },
             // A hook that Claude did not wait for can come after the session's end.
             _ if self.activity == Activity::Ended => {}
-            "UserPromptSubmit" => self.reset(Activity::Active),
-            "Stop" | "Interrupt" => self.reset(Activity::Idle),
+            "UserPromptSubmit" => {
+                // A human can only type with no dialog open. A background result can come at any time.
+                if !hook.text("prompt").is_some_and(|prompt| prompt.starts_with("<task-notification>")) {
+                    self.subagents.clear();
+                }
+                self.reset(Activity::Active);
+            }
+            "Stop" => {
+                self.reset(Activity::Idle);
+                self.background = hook.background_subagents().map(str::to_owned).collect();
+            }
+            "Interrupt" => {
+                // Foreground subagents end with the turn, and fire no SubagentStop.
+                self.subagents.retain(|agent, _| self.background.contains(agent));
+                self.reset(Activity::Idle);
+            }
             "StopFailure" => {
                 self.reset(Activity::Idle);
                 let auth = hook.text("error") == Some("authentication_failed");
                 self.failure = Some(if auth { ApiFailure::ProviderAuth } else { ApiFailure::Other });
             }
-            "PreCompact" => self.activity = Activity::Active,
+            // Automatic compaction is part of a turn; /compact is a turn of its own.
+            "PreCompact" if hook.text("trigger") == Some("manual") => self.activity = Activity::Active,
             "PostCompact" if hook.text("trigger") == Some("manual") => self.activity = Activity::Idle,
+            // A dialog can open with no PermissionRequest, and this is then the only sign of it.
+            "Notification" if hook.text("notification_type") == Some("permission_prompt") => {
+                if self.state() != State::Blocked {
+                    self.subagents.values_mut().next().unwrap_or(&mut self.calls).ask_about_latest();
+                }
+            }
             "Elicitation" => self.elicitations.push(server()),
             "ElicitationResult" => self.elicitations.retain(|open| *open != server()),
             _ => {
                 if self.calls.apply(hook) {
                     self.activity = Activity::Active;
                 }
+                // A subagent that its parent stops fires no SubagentStop.
+                if let Some(agent) = hook.stopped_task() {
+                    self.forget(agent);
+                }
             }
         }
     }
 
     fn apply_subagent(&mut self, agent: &str, hook: Envelope) {
+        if matches!(hook.event(), "SubagentStop" | "StopFailure") {
+            return self.forget(agent);
+        }
         let mut calls = self.subagents.remove(agent).unwrap_or_default();
         calls.apply(hook);
-        if !calls.is_empty() && !matches!(hook.event(), "SubagentStop" | "StopFailure" | "Interrupt") {
+        if !calls.is_empty() {
             self.subagents.insert(agent.to_owned(), calls);
         }
     }
 
+    fn forget(&mut self, agent: &str) {
+        self.subagents.remove(agent);
+        self.background.remove(agent);
+    }
+
     /// A turn starts or ends, so the main thread has no dialog open.
     fn reset(&mut self, activity: Activity) {
-        *self = Reducer { activity, subagents: std::mem::take(&mut self.subagents), ..Reducer::default() };
+        (self.activity, self.failure) = (activity, None);
+        (self.calls, self.elicitations) = Default::default();
     }
 }

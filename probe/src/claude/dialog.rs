@@ -15,7 +15,9 @@ const KNOWN: &[(&str, &str)] = &[
     ("folder-trust", "yes, i trust this folder"),
     ("auto-mode-consent", "enable auto mode?"),
     ("auto-mode-unavailable", "auto mode can't check actions"),
+    ("auto-mode-offer", "make auto mode your default"),
     ("question", "chat about this"),
+    ("question", "type something else"),
     ("plan", "would you like to proceed?"),
     ("plan", "exit plan mode?"),
     ("elicitation", "requests your input"),
@@ -38,6 +40,8 @@ pub struct Dialog {
     pub body: String,
     pub options: Vec<String>,
     pub cursor: Option<usize>,
+    /// The options stand side by side, as buttons.
+    pub in_a_row: bool,
 }
 
 /// A row that may be an option.
@@ -64,7 +68,8 @@ impl Dialog {
     pub(super) fn read(rows: &[&str]) -> Option<Dialog> {
         // The transcript marks past prompts with the cursor too, but at the margin and unnumbered.
         let has_cursor = |row: &&str| {
-            row.trim_start().starts_with(CURSOR) && (row.starts_with(' ') || Row::parse(row).number.is_some())
+            (row.starts_with(' ') && cells(row).any(|cell| cell.starts_with(CURSOR)))
+                || (row.starts_with(CURSOR) && Row::parse(row).number.is_some())
         };
         let cursor = rows.iter().rposition(has_cursor);
         let hint = rows.iter().rposition(|row| KEY_HINTS.iter().any(|hint| row.to_lowercase().contains(hint)));
@@ -75,11 +80,16 @@ impl Dialog {
         let body = rows[..options.first().copied().unwrap_or(rows.len())].iter();
         let body = body.filter(|row| !TICKING.iter().any(|words| row.contains(words)));
         let wording = comparable(&rows.join(" ")).to_lowercase();
+        let buttons =
+            cursor.map(|row| rows[row]).filter(|row| Row::parse(row).number.is_none() && cells(row).count() > 1);
+        let labels: Vec<_> =
+            buttons.map_or_else(|| options.iter().map(|&row| rows[row]).collect(), |row| cells(row).collect());
         Some(Dialog {
             kind: KNOWN.iter().find(|(_, words)| wording.contains(words)).map(|(kind, _)| *kind),
             body: body.copied().collect::<Vec<_>>().join("\n"),
-            cursor: options.iter().position(|&row| Some(row) == cursor),
-            options: options.iter().map(|&row| comparable(Row::parse(rows[row]).label)).collect(),
+            cursor: labels.iter().position(|label| label.trim_start().starts_with(CURSOR)),
+            options: labels.iter().map(|label| comparable(Row::parse(label).label)).collect(),
+            in_a_row: buttons.is_some(),
         })
     }
 
@@ -100,6 +110,10 @@ impl Dialog {
             }
         }
     }
+}
+
+fn cells(row: &str) -> impl Iterator<Item = &str> {
+    row.split("  ").map(str::trim).filter(|cell| !cell.is_empty())
 }
 
 fn option_rows(rows: &[&str], cursor: usize) -> Vec<usize> {

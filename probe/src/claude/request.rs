@@ -54,6 +54,10 @@ impl Messages {
         self.0["model"].as_str().unwrap_or_default()
     }
 
+    pub fn opening(&self) -> Option<&str> {
+        texts(&self.0["messages"][0]).pop()
+    }
+
     /// Whether the conversation opens with this prompt, as a subagent's does with its task.
     pub fn opens_with(&self, prompt: &str) -> bool {
         texts(&self.0["messages"][0]).iter().any(|text| text.trim() == prompt.trim())

@@ -98,12 +98,13 @@ impl World<'_> {
         self.wait("Claude to read the key", Awaiting::Uptake, taken)
     }
 
-    /// Moves one row at a time, and sees the cursor arrive and stay.
+    /// Moves one option at a time, and sees the cursor arrive and stay.
     fn select(&mut self, label: &str) -> Result<Dialog, Fault> {
         let mut wanted = self.sight.dialog().cloned().ok_or_else(|| Fault::unsure("the dialog closed by itself"))?;
         let target = wanted.find(label).map_err(Fault::finding)?;
         while let Some(cursor) = wanted.cursor.filter(|cursor| *cursor != target) {
-            let (key, next) = if cursor < target { ("down", cursor + 1) } else { ("up", cursor - 1) };
+            let (back, forth) = if wanted.in_a_row { ("left", "right") } else { ("up", "down") };
+            let (key, next) = if cursor < target { (forth, cursor + 1) } else { (back, cursor - 1) };
             self.send(&Key::named(key).bytes);
             wanted.cursor = Some(next);
             self.wait("the dialog's cursor to move", Awaiting::Uptake, |world| {

@@ -28,11 +28,13 @@ impl World<'_> {
         let snapshot = self.snapshot(checkpoint, step)?;
         (self.log)(Event::Checkpoint(Box::new(snapshot)));
         // The run goes on after these, so that its recording still shows what changed.
-        for clause in checkpoint.expect.iter().filter(|clause| !self.holds(&clause.condition)) {
-            self.fail(Fault::finding(format!("expected {}, which did not come", clause.condition)));
-        }
-        for clause in checkpoint.forbid.iter().filter(|clause| self.holds(&clause.condition)) {
-            self.fail(Fault::finding(format!("forbade {}, which came", clause.condition)));
+        let absent = checkpoint.expect.iter().filter(|clause| !self.holds(&clause.condition));
+        let present = checkpoint.forbid.iter().filter(|clause| self.holds(&clause.condition));
+        let absent = absent.map(|clause| format!("expected {}, which did not come", clause.condition));
+        let unmet: Vec<_> =
+            absent.chain(present.map(|clause| format!("forbade {}, which came", clause.condition))).collect();
+        if !unmet.is_empty() {
+            self.fail(Fault::finding(unmet.join("; ")));
         }
         self.hooks.after_checkpoint();
         self.model.forget_requests();

@@ -29,7 +29,7 @@ impl Sight {
             Status::Absent => Ok(shown),
             Status::Torn => Err("Claude's status file cannot be read".to_owned()),
             Status::Says(word) if status::meaning(word) == Some(shown) => Ok(shown),
-            Status::Says(word) => Err(format!("the screen shows {shown}, but Claude's status file says \"{word}\"")),
+            Status::Says(word) => Err(format!("the screen shows {shown} while Claude's status file says \"{word}\"")),
         }
     }
 

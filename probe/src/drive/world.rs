@@ -124,6 +124,9 @@ impl<'a> World<'a> {
         for input in self.inputs.try_iter().take(QUEUE).collect::<Vec<_>>() {
             self.take(input)?;
         }
+        if self.calm.rested() && self.model.caught_up() {
+            self.calm.disturb();
+        }
         self.model.advance();
         self.look();
         Ok(())

@@ -33,14 +33,14 @@ struct Exchange {
 impl Exchange {
     /// Writes what is due, and returns whether more is to come.
     fn advance(&mut self) -> bool {
-        while Instant::now() >= self.resume && self.held().is_none() {
+        while Instant::now() >= self.resume && !matches!(self.pieces.front(), Some(Piece::Hold(_) | Piece::Read)) {
             let going = match self.pieces.pop_front() {
                 Some(Piece::Bytes(bytes)) => self.connection.write_all(bytes.as_bytes()).is_ok(),
                 Some(Piece::Pause(length)) => {
                     self.resume = Instant::now() + length;
                     true
                 }
-                Some(Piece::Hold(_)) | None => false,
+                Some(Piece::Hold(_) | Piece::Read) | None => false,
             };
             if !going {
                 let _ = self.connection.shutdown(Shutdown::Write);
@@ -139,6 +139,12 @@ impl<'a> Model<'a> {
 
     pub fn advance(&mut self) {
         self.exchanges.retain_mut(Exchange::advance);
+    }
+
+    /// Claude has read all that was sent. Returns whether a response waited for that.
+    pub fn caught_up(&mut self) -> bool {
+        let waiting = self.exchanges.iter_mut().filter(|exchange| matches!(exchange.pieces.front(), Some(Piece::Read)));
+        waiting.filter_map(|exchange| exchange.pieces.pop_front()).count() > 0
     }
 
     pub fn held(&self) -> impl Iterator<Item = &Hold> {

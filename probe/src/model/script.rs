@@ -17,7 +17,7 @@ pub struct Response {
 
 /// The main thread, or one subagent.
 struct Thread<'a> {
-    /// A subagent's task; its conversation opens with it.
+    /// What its conversation opens with: for a subagent, its task.
     prompt: Option<String>,
     left: VecDeque<&'a Reply>,
     /// An error stands for the rest of the turn, because some releases try other models first.
@@ -65,8 +65,9 @@ impl<'a> Script<'a> {
         Message { number: self.messages, model: request.model(), content, extra }.deliver(request.streaming(), delivery)
     }
 
-    /// Older releases send no agent header, so the opening prompt decides.
-    fn thread_of(&self, request: &Messages, from_subagent: bool) -> Result<usize, Fault> {
+    /// The opening prompt decides. The agent header is absent on older releases,
+    /// and on 2.1.159 it stays on for the turn that a subagent's result starts.
+    fn thread_of(&mut self, request: &Messages, from_subagent: bool) -> Result<usize, Fault> {
         let opens =
             |&index: &usize| self.threads[index].prompt.as_ref().is_some_and(|prompt| request.opens_with(prompt));
         match (0..self.threads.len()).rfind(opens) {
@@ -74,7 +75,10 @@ impl<'a> Script<'a> {
             None if from_subagent => {
                 Err(Fault::finding("a subagent asked the model, and no call's `replies` are for it"))
             }
-            None => Ok(0),
+            None => {
+                self.threads[0].prompt = request.opening().map(str::to_owned);
+                Ok(0)
+            }
         }
     }
 

@@ -10,6 +10,9 @@ pub enum Piece {
     Bytes(String),
     Pause(Duration),
     Hold(Hold),
+    /// Waits until Claude has read what came before. A break that arrives with
+    /// the headers looks like a failure to connect.
+    Read,
 }
 
 pub struct Message<'a> {
@@ -102,8 +105,8 @@ impl Message<'_> {
         let (before, after) = match stream {
             None => (hold, rest.into_iter().chain([end]).collect()),
             Some(Stream::Stall) => (None, hold.into_iter().chain(rest).chain([end]).collect()),
-            Some(Stream::Drop) => (hold, Vec::new()),
-            Some(Stream::Error) => (hold, vec![chunk(&error_body(529, None)), end]),
+            Some(Stream::Drop) => (hold, vec![Piece::Read]),
+            Some(Stream::Error) => (hold, vec![Piece::Read, chunk(&error_body(529, None)), end]),
         };
         before.into_iter().chain([head]).chain(first).chain(after).collect()
     }

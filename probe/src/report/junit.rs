@@ -1,6 +1,6 @@
 //! One suite per version. A finding is a failure, and "could not tell" is an error.
 
-use super::{changes, misses, summary};
+use super::summary;
 use crate::verdict::{Case, Finding, Report, Status};
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -33,23 +33,13 @@ fn test_case(case: &Case) -> TestCase {
 }
 
 fn explain(case: &Case) -> String {
-    let missed = case
-        .judgement
-        .misses
-        .iter()
-        .filter(|miss| miss.fails())
-        .map(|miss| format!("step {}: {}\n", miss.step, misses::cause(miss)));
-    let found = case.findings.iter().map(|finding| match finding {
-        Finding::Missing => "there is no recording\n".to_owned(),
-        Finding::Stale => "the recording is stale\n".to_owned(),
-        Finding::Drift { changes, diff } => {
-            changes.iter().map(|change| changes::line(change) + "\n").collect::<String>() + diff
-        }
-        Finding::Failure { .. } | Finding::Unstable { .. } => [true, false]
+    let details = case.findings.iter().flat_map(|finding| match finding {
+        Finding::Drift { diff, .. } => vec![diff.clone()],
+        _ => [true, false]
             .into_iter()
             .filter_map(|kind| summary::trouble(case, finding, kind))
-            .map(|item| format!("{}\n{}", item.line, item.detail))
+            .map(|item| item.detail)
             .collect(),
     });
-    missed.chain(found).collect()
+    summary::notes(case).into_iter().map(|note| note.text + "\n").chain(details).collect()
 }

@@ -8,23 +8,21 @@ use std::collections::BTreeSet;
 
 /// More diffs than this bury the summary.
 const DIFFS_SHOWN: usize = 8;
+const UNSTABLE: &str = "unstable: two runs of it disagree";
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
     Bad,
     Doubt,
     Note,
 }
 
-#[derive(Serialize)]
 pub struct Section {
     pub title: String,
     pub tone: Tone,
     pub items: Vec<Item>,
 }
 
-#[derive(Serialize)]
 pub struct Item {
     pub line: String,
     /// Preformatted.
@@ -107,6 +105,35 @@ pub fn name(case: &Case) -> String {
     format!("{} on {}", case.scenario, case.claude)
 }
 
+/// One thing to say about one case.
+#[derive(Serialize)]
+pub struct Note {
+    pub serious: bool,
+    pub text: String,
+}
+
+pub fn notes(case: &Case) -> Vec<Note> {
+    let serious = |text: &str| Note { serious: true, text: text.to_owned() };
+    let missed = case
+        .judgement
+        .misses
+        .iter()
+        .map(|miss| Note { serious: miss.fails(), text: format!("step {}: {}", miss.step, misses::cause(miss)) });
+    let found = case.findings.iter().flat_map(|finding| match finding {
+        Finding::Missing => vec![serious("there is no recording")],
+        Finding::Stale => vec![serious("the recording is stale")],
+        Finding::Failure { failure, .. } => vec![serious(&failure.fault.message)],
+        Finding::Unstable { .. } => vec![serious(UNSTABLE)],
+        Finding::Drift { changes, .. } => changes
+            .iter()
+            .map(|change| Note { serious: change.grade <= Grade::FieldRemoved, text: changes::line(change) })
+            .collect(),
+    });
+    let mut notes: Vec<_> = missed.chain(found).collect();
+    notes.sort_by_key(|note| !note.serious);
+    notes
+}
+
 /// A failure or an unstable run, in full.
 pub fn trouble(case: &Case, finding: &Finding, finding_wanted: bool) -> Option<Item> {
     let (message, mut detail) = match finding {
@@ -127,10 +154,9 @@ pub fn trouble(case: &Case, finding: &Finding, finding_wanted: bool) -> Option<I
             }
             (message, detail)
         }
-        Finding::Unstable { changes, diff } if !finding_wanted => (
-            "unstable: two runs of it disagree",
-            changes.iter().map(|change| changes::line(change) + "\n").collect::<String>() + diff,
-        ),
+        Finding::Unstable { changes, diff } if !finding_wanted => {
+            (UNSTABLE, changes.iter().map(|change| changes::line(change) + "\n").collect::<String>() + diff)
+        }
         _ => return None,
     };
     detail.extend(case.kept.iter().map(|path| format!("trace: {}\n", path.display())));

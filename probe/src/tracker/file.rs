@@ -147,6 +147,9 @@ fn locate(source: &Source, folder: &Path, name: &At<String>) -> Result<Bind> {
         Some((rest, home)) => home.join(rest),
         None => PathBuf::from(&**name),
     };
+    // Package managers put a version or a hash in their folders' names.
+    let matches = glob::glob(&written.to_string_lossy()).into_iter().flatten().flatten();
+    let written = matches.last().filter(|_| written.is_absolute() && !written.exists()).unwrap_or(written);
     let path = folder.join(&written);
     let from = path
         .canonicalize()
