@@ -12,12 +12,14 @@ fn main() -> io::Result<()> {
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("set by cargo")).join("corpus.rs"), source)
 }
 
+/// Each entry is the name of a file's folder, its stem and its text.
 fn table(name: &str, folder: &str, extension: &str) -> io::Result<String> {
     println!("cargo::rerun-if-changed={folder}");
-    let mut source = format!("static {name}: &[(&str, &str)] = &[\n");
+    let mut source = format!("static {name}: &[(&str, &str, &str)] = &[\n");
     for path in files(&fs::canonicalize(folder)?)? {
         if let Some(stem) = path.file_stem().filter(|_| path.extension().is_some_and(|found| found == extension)) {
-            source += &format!("({stem:?}, include_str!({path:?})),\n");
+            let parent = path.parent().and_then(Path::file_name).unwrap_or_default();
+            source += &format!("({parent:?}, {stem:?}, include_str!({path:?})),\n");
         }
     }
     Ok(source + "];\n")

@@ -21,12 +21,17 @@ include!(concat!(env!("OUT_DIR"), "/corpus.rs"));
 
 /// Every recording, by version and then by scenario.
 pub fn recordings() -> impl Iterator<Item = Recording> {
-    RECORDINGS.iter().map(|(_, text)| text.parse().expect("a test parses every shipped recording"))
+    RECORDINGS.iter().map(|(.., text)| text.parse().expect("a test parses every shipped recording"))
+}
+
+/// The version, the scenario's name and the JSON Lines text of every recording.
+pub fn texts() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    RECORDINGS.iter().copied()
 }
 
 /// The name and the TOML source of every scenario.
 pub fn scenarios() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SCENARIOS.iter().copied()
+    SCENARIOS.iter().map(|(_, name, text)| (*name, *text))
 }
 
 /// Where a reducer, started from its default, is wrong in any recording.

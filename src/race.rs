@@ -19,10 +19,7 @@ struct Race<'a> {
 }
 
 fn hook(line: &Line) -> Option<Envelope<'_>> {
-    match line {
-        Line::Hook(hook) => Some(Envelope(hook)),
-        _ => None,
-    }
+    line.hook().map(Envelope)
 }
 
 fn spans(lines: &[Line]) -> Vec<Range<usize>> {

@@ -118,6 +118,13 @@ struct FirstLine {
     checkpoints: usize,
 }
 
+impl Line {
+    /// The envelope, if this line is a hook.
+    pub fn hook(&self) -> Option<&Value> {
+        if let Line::Hook(hook) = self { Some(hook) } else { None }
+    }
+}
+
 impl Action {
     /// An action of this kind.
     pub fn new(action: &str, detail: impl Into<String>) -> Self {
@@ -157,10 +164,7 @@ impl Recording {
 
     /// The hook envelopes, in order.
     pub fn hooks(&self) -> impl Iterator<Item = &Value> {
-        self.lines.iter().filter_map(|line| match line {
-            Line::Hook(hook) => Some(hook),
-            _ => None,
-        })
+        self.lines.iter().filter_map(Line::hook)
     }
 
     /// The checkpoints, in order.

@@ -1,6 +1,6 @@
-//! Ctrl-C and its kin. Work stops at the next check, so that clean-up runs.
+//! Ctrl-C and SIGTERM. Work stops at the next check, so that clean-up runs.
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::{fmt, io};
@@ -19,7 +19,7 @@ impl fmt::Display for Interrupted {
 impl std::error::Error for Interrupted {}
 
 pub fn catch_signals() -> io::Result<()> {
-    [SIGINT, SIGTERM, SIGHUP]
+    [SIGINT, SIGTERM]
         .into_iter()
         .try_for_each(|signal| signal_hook::flag::register(signal, REQUESTED.clone()).map(drop))
 }

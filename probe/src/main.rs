@@ -24,7 +24,6 @@ mod supervisor;
 mod template;
 mod terminal;
 mod text;
-mod timeline;
 mod trace;
 mod tracker;
 mod verdict;

@@ -1,6 +1,5 @@
 //! The raw, timed story of one run. Everything after the run is a function of it.
 
-use crate::claude::events;
 use hookstate::State;
 use hookstate::recording::{Action, Checkpoint};
 use serde::{Deserialize, Serialize};
@@ -133,13 +132,5 @@ impl Trace {
 
     pub fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
         self.iter().filter_map(|event| if let Event::Checkpoint(snapshot) = event { Some(&**snapshot) } else { None })
-    }
-
-    pub fn hook_labels(&self) -> Vec<String> {
-        let label = |event: &Event| match event {
-            Event::Hook { payload, kept: Kept::Yes | Kept::No, .. } => Some(events::label(payload)),
-            _ => None,
-        };
-        self.iter().filter_map(label).collect()
     }
 }

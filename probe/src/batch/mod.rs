@@ -7,12 +7,12 @@ mod runs;
 pub use build::Build;
 pub use runs::{Run, Runs};
 
-use crate::record::Store;
+use crate::record::{Store, Timeline};
 use crate::scenario::Scenario;
 use crate::verdict::{Case, Finding, Judge, Status, drift::Grade};
-use crate::{parallel, timeline::Timeline, trace::Trace, worker::Workers};
+use crate::{parallel, trace::Trace, worker::Workers};
 use anyhow::Result;
-use hookstate::recording::Recording;
+use semver::Version;
 use std::sync::Mutex;
 
 pub struct Batch<'a> {
@@ -30,6 +30,8 @@ pub struct Batch<'a> {
 pub struct Planned<'a> {
     pub scenario: &'a Scenario,
     pub build: &'a Build,
+    /// The version whose recording it is compared with.
+    pub baseline: Option<Version>,
 }
 
 impl Batch<'_> {
@@ -58,20 +60,16 @@ impl Batch<'_> {
         Run::perform(self.workers, plan.scenario, plan.build, self.watch.map(|watch| watch as _))
     }
 
-    fn baseline(&self, plan: &Planned) -> Result<Option<Recording>> {
-        let versions = self.store.versions();
-        self.store.first_of(&plan.scenario.name, versions.range(..=&plan.build.facts.version).rev())
-    }
-
     fn conclude(&self, plan: &Planned, mut runs: Runs) -> Result<(Case, Trace)> {
         let mut case = Case::new(&plan.scenario.name, &plan.build.facts.version, Status::Passed);
         case.file = Some(plan.scenario.source.path.clone());
-        let baseline = if self.update { None } else { self.baseline(plan)? };
+        let baseline =
+            plan.baseline.as_ref().map(|version| self.store.load(version, &plan.scenario.name)).transpose()?;
         let compare = |runs: &Runs| Finding::between(baseline.as_ref()?, runs.agreed()?);
         if runs.usage.len() == 1 && matches!(compare(&runs), Some(Finding::Drift { .. })) {
             runs.add(self.once(plan)?);
         }
-        case.baseline = baseline.as_ref().map(crate::record::version_of);
+        case.baseline = plan.baseline.clone();
         case.findings = runs.findings();
         case.findings.extend(compare(&runs));
         let mut written = false;

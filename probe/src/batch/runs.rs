@@ -1,7 +1,7 @@
 use super::Build;
-use crate::trace::{Failure, Fault, Trace, Usage};
+use crate::trace::{Event, Failure, Fault, Kept, Trace, Usage};
 use crate::verdict::{Finding, drift};
-use crate::{record, scenario::Scenario, worker::Workers};
+use crate::{claude::events, record, scenario::Scenario, worker::Workers};
 use anyhow::Result;
 use hookstate::recording::Recording;
 
@@ -24,6 +24,14 @@ impl Run {
             None
         });
         Ok(Run { trace, usage, recording, failures })
+    }
+
+    fn hook_labels(&self) -> Vec<String> {
+        let label = |event: &Event| match event {
+            Event::Hook { payload, kept: Kept::Yes | Kept::No, .. } => Some(events::label(payload)),
+            _ => None,
+        };
+        self.trace.iter().filter_map(label).collect()
     }
 
     fn messages(&self) -> Vec<&str> {
@@ -71,10 +79,8 @@ impl Runs {
 
     pub fn findings(&self) -> Vec<Finding> {
         let run = self.telling();
-        let failures = run
-            .failures
-            .iter()
-            .map(|failure| Finding::Failure { failure: failure.clone(), hooks: run.trace.hook_labels() });
+        let failures =
+            run.failures.iter().map(|failure| Finding::Failure { failure: failure.clone(), hooks: run.hook_labels() });
         let unstable =
             self.other.as_ref().map(|other| match self.first.recording.as_ref().zip(other.recording.as_ref()) {
                 Some((first, second)) => {

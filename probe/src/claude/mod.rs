@@ -10,6 +10,8 @@ pub mod request;
 pub mod screen;
 pub mod startup;
 pub mod status;
+#[cfg(test)]
+mod tests;
 pub mod volatile;
 
 pub use dialog::Dialog;

@@ -14,7 +14,7 @@ pub const ID_FIELDS: &[(&str, &str)] = &[
 pub const ID_PATTERNS: &[(&str, &str)] = &[
     (r"([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})", "id"),
     (r"/plans/([a-z0-9-]+)\.md", "plan"),
-    (r#"<pasted_content id="([^"]+)""#, "paste"),
+    (r#"</?pasted_content id="([^"]+)""#, "paste"),
 ];
 
 /// Clock times, durations and the like inside text, and what stands in for each.

@@ -37,8 +37,7 @@ impl Host {
 
     /// What was asked for, or else the pinned version, the newest recorded one, or the latest.
     pub fn choose(&self, asked: &[Wanted], store: &Store) -> (Vec<Wanted>, String) {
-        let newest =
-            || store.versions().pop_last().map(|version| (Wanted::Version(version), format!("the newest in {store}")));
+        let newest = || store.newest().map(|version| (Wanted::Version(version), format!("the newest in {store}")));
         let pinned = self.config.claude.clone().map(|pinned| (pinned, format!("pinned in {}", config::FILE)));
         if !asked.is_empty() {
             return (asked.to_vec(), "asked for with --claude".to_owned());

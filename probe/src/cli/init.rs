@@ -1,5 +1,5 @@
 use super::{config, console, options};
-use crate::record::{Store, version_of};
+use crate::record::Store;
 use crate::{atomic, scenario::ScenarioFile, tracker::TrackerFile};
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -15,14 +15,12 @@ pub struct Init {}
 
 impl Init {
     pub fn execute(self) -> Result<()> {
-        let versions = Store::BuiltIn.versions();
-        let recording = Store::BuiltIn
-            .first_of(FIRST_SCENARIO, versions.iter().rev())?
-            .context("this probe was built without recordings")?;
+        let version = Store::BuiltIn.newest().context("this probe was built without recordings")?;
+        let recording = Store::BuiltIn.load(&version, FIRST_SCENARIO)?;
         let (_, scenario) = hookstate::corpus::scenarios()
             .find(|(name, _)| *name == FIRST_SCENARIO)
             .context("this probe was built without scenarios")?;
-        let version = version_of(&recording);
+
         let files = [
             (config::FILE.to_owned(), format!("# The version that `probe run` uses.\nclaude = \"{version}\"\n")),
             (format!("scenarios/{FIRST_SCENARIO}.toml"), format!("#:schema ../schema/scenario.json\n{scenario}")),

@@ -2,7 +2,7 @@
 //! parser: a hook must be quick, and must never exit 2, which blocks Claude.
 
 use crate::recorder::{client, mcp};
-use crate::{sandbox, tracker, worker};
+use crate::{tracker, worker};
 use clap::Parser;
 use std::{env, path::Path, process::ExitCode};
 
@@ -12,9 +12,7 @@ pub fn dispatch() -> Option<ExitCode> {
     // Errors have nowhere to go: a hook's output would reach Claude.
     match (command.to_str()?, rest) {
         ("record", [root]) => drop(client::record(Path::new(root))),
-        ("gate", [name]) => drop(
-            env::var_os(sandbox::ROOT_VARIABLE).map(|root| client::gate(Path::new(&root), &name.to_string_lossy())),
-        ),
+        ("gate", [name]) => drop(client::gate(&name.to_string_lossy())),
         ("record" | "gate", _) => {}
         ("mcp", []) => drop(mcp::serve()),
         ("worker", []) => worker::serve(),

@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use super::{config::SandboxChoice, console, host::Host};
-use crate::record::{Store, version_of};
+use crate::record::Store;
 use crate::report::{html, junit, markdown, terminal, terminal::Detail};
 use crate::tracker::Adapter;
 use crate::verdict::{Judge, Report, Status, Subject};
@@ -28,15 +28,8 @@ impl Recorded {
             Some(folder) => vec![Store::Folder(folder.clone())],
             None => vec![Store::BuiltIn, Store::Folder(RECORDINGS.into())],
         };
-        let mut all = BTreeMap::new();
-        for store in &stores {
-            all.extend(
-                store
-                    .all()?
-                    .into_iter()
-                    .map(|recording| ((version_of(&recording), recording.header.scenario.clone()), recording)),
-            );
-        }
+        let all: BTreeMap<_, _> =
+            stores.iter().flat_map(|store| store.index().into_iter().map(move |key| (key, store))).collect();
         let recorded: std::collections::BTreeSet<_> = all.keys().map(|(version, _)| version).collect();
         if recorded.is_empty() {
             return Err(bad(format!("there is no recording in {}", stores[0])));
@@ -47,11 +40,8 @@ impl Recorded {
                 "there is no recording of {missing}, only of {have}; make them with `probe run --claude {missing} --update`"
             )));
         }
-        Ok(all
-            .into_iter()
-            .filter(|((version, _), _)| versions.is_empty() || versions.contains(version))
-            .map(|(_, recording)| recording)
-            .collect())
+        let wanted = all.iter().filter(|((version, _), _)| versions.is_empty() || versions.contains(version));
+        wanted.map(|((version, scenario), store)| store.load(version, scenario)).collect()
     }
 }
 

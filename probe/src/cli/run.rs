@@ -1,7 +1,7 @@
 use super::console::{self, Progress};
 use super::host::Host;
 use super::options::{self, Judged, Reports};
-use crate::batch::{Batch, Planned};
+use crate::batch::{Batch, Build, Planned};
 use crate::claude::events;
 use crate::report::{artefacts, terminal};
 use crate::scenario::{self, Scenario};
@@ -72,18 +72,7 @@ impl Run {
         let workers = judge.subject.workers().cloned().map_or_else(|| host.workers(self.judged.sandbox), Ok)?;
         let builds = host.builds(&wanted, &why, &workers)?;
 
-        // By name, so that every shard sees the same order whatever its shell's locale.
-        let mut all: Vec<_> =
-            builds.iter().flat_map(|build| scenarios.iter().map(move |scenario| Planned { scenario, build })).collect();
-        all.sort_by_key(|plan| (&plan.build.facts.version, &plan.scenario.name));
-        let Shard { index, of } = self.shard.unwrap_or(Shard { index: 1, of: 1 });
-        let (mut planned, mut cases) = (Vec::new(), Vec::new());
-        for plan in all.into_iter().skip(index - 1).step_by(of) {
-            match plan.scenario.for_version(&plan.build.facts.version)? {
-                Some(_) => planned.push(plan),
-                None => cases.push(Case::new(&plan.scenario.name, &plan.build.facts.version, Status::Skipped)),
-            }
-        }
+        let (planned, mut cases) = self.plan(&scenarios, &builds, &store)?;
 
         let progress = if self.watch { Progress::plain() } else { Progress::counting(planned.len() + cases.len()) };
         cases.iter().for_each(|case| progress.step(terminal::case_line(case)));
@@ -120,16 +109,44 @@ impl Run {
         self.reports.publish(&report, false)
     }
 
+    /// What this shard runs, and what it skips.
+    fn plan<'a>(
+        &self,
+        scenarios: &'a [Scenario],
+        builds: &'a [Build],
+        store: &Store,
+    ) -> Result<(Vec<Planned<'a>>, Vec<Case>)> {
+        let mut all: Vec<_> =
+            builds.iter().flat_map(|build| scenarios.iter().map(move |scenario| (scenario, build))).collect();
+        // By name, so that every shard sees the same order whatever its shell's locale.
+        all.sort_by_key(|(scenario, build)| (&build.facts.version, &scenario.name));
+        let recorded: BTreeSet<_> =
+            store.index().into_iter().filter(|_| !self.update).map(|(version, name)| (name, version)).collect();
+        let Shard { index, of } = self.shard.unwrap_or(Shard { index: 1, of: 1 });
+        let (mut planned, mut skipped) = (Vec::new(), Vec::new());
+        for (scenario, build) in all.into_iter().skip(index - 1).step_by(of) {
+            let (name, version) = (&scenario.name, &build.facts.version);
+            let nearest =
+                recorded.range(..=(name.clone(), version.clone())).next_back().filter(|(recorded, _)| recorded == name);
+            match scenario.for_version(version)? {
+                Some(_) => {
+                    planned.push(Planned { scenario, build, baseline: nearest.map(|(_, version)| version.clone()) })
+                }
+                None => skipped.push(Case::new(name, version, Status::Skipped)),
+            }
+        }
+        Ok((planned, skipped))
+    }
+
     /// Everything that can be known to be wrong before anything starts.
     fn refuse_bad_input(&self, scenarios: &[Scenario], wanted: &[Wanted], store: &Store) -> Result<()> {
-        let mut known: BTreeSet<_> = events::KNOWN.split_whitespace().map(str::to_owned).collect();
-        let versions = store.versions();
-        for scenario in scenarios.iter().filter(|_| !self.update && !self.corpus) {
-            versions.iter().try_for_each(|version| store.first_of(&scenario.name, [version].into_iter()).map(drop))?;
+        let compared: BTreeSet<_> = scenarios.iter().filter(|_| !self.update).map(|scenario| &scenario.name).collect();
+        for (version, name) in store.index().iter().filter(|(_, name)| compared.contains(name)) {
+            store.load(version, name)?;
         }
+        let mut known: BTreeSet<_> = events::KNOWN.split_whitespace().map(str::to_owned).collect();
         // An event that is newer than this probe is known once any scenario has been recorded with it.
-        let newest = versions.last().and_then(|version| store.of_version(version).ok());
-        known.extend(newest.into_iter().flatten().flat_map(|recording| recording.header.events));
+        known.extend(store.newest().and_then(|version| store.events(&version)).into_iter().flatten());
         for scenario in scenarios {
             scenario.check_event_names(&known)?;
             for wanted in wanted {

@@ -24,13 +24,16 @@ impl Settings {
     pub fn execute(self) -> Result<()> {
         let host = Host::new()?;
         let (wanted, why) = host.choose(self.claude.as_slice(), &Store::BuiltIn);
-        let recorded =
-            if let Wanted::Version(version) = &wanted[0] { Store::BuiltIn.of_version(version)?.pop() } else { None };
+        let recorded = if let Wanted::Version(version) = &wanted[0] {
+            Store::BuiltIn.events(version).map(|events| (version.clone(), events))
+        } else {
+            None
+        };
         let (version, available) = match recorded {
-            Some(recording) => (recording.header.claude, recording.header.events),
-            None => host
-                .build(&wanted[0], &host.workers(None)?)
-                .map(|build| (build.facts.version.to_string(), build.facts.events))?,
+            Some(recorded) => recorded,
+            None => {
+                host.build(&wanted[0], &host.workers(None)?).map(|build| (build.facts.version, build.facts.events))?
+            }
         };
         console::note(&format!("For Claude Code {version} ({why})"));
         let own = std::env::current_exe()?;

@@ -3,7 +3,7 @@
 use crate::claude::startup;
 use crate::sandbox::{self, Sandbox};
 use crate::scenario::Setup;
-use crate::{json, terminal::Pty};
+use crate::{json, recorder, terminal::Pty};
 use anyhow::Result;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -31,6 +31,7 @@ impl<'a> Launcher<'a> {
             sandbox::write(&sandbox.home().join(file), &content.to_string())?;
         }
         let mut variables = sandbox.variables.clone();
+        variables.insert(recorder::ROOT_VARIABLE.to_owned(), sandbox.root().to_string_lossy().into_owned());
         variables.extend(startup::variables(setup, model_url, retries, nix::unistd::geteuid().is_root()));
         variables.extend(setup.env.iter().map(|(name, value)| (name.clone(), sandbox.values.fill(value))));
         let arguments = startup::arguments(setup).iter().map(|argument| sandbox.values.fill(argument)).collect();

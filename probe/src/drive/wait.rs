@@ -62,7 +62,12 @@ impl World<'_> {
         match (self.sight.state(), self.sight.exit) {
             (_, Some(exit)) => Fault::finding(awaited(&format!("Claude ended with {exit}"))),
             (Err(doubt), _) => Fault::unsure(awaited(&doubt)),
-            (Ok(_), _) if !self.calm.settled() => Fault::unsure(awaited("the time ran out with work still in flight")),
+            (Ok(_), _) if !self.calm.settled() => {
+                let busy = self
+                    .hook_running()
+                    .map_or("work still in flight".to_owned(), |hook| format!("a hook still running: {hook}"));
+                Fault::unsure(awaited(&format!("the time ran out with {busy}")))
+            }
             (Ok(state), _) if awaiting == Awaiting::Uptake => {
                 Fault::unsure(awaited(&format!("Claude stayed {state} and did not react")))
             }

@@ -50,6 +50,11 @@ fn feed<T>(sender: &SyncSender<Input>, wrap: fn(T) -> Input) -> impl Fn(T) + Clo
     move |input| drop(sender.send(wrap(input)))
 }
 
+fn is_hook(process: &Process, tracker: Option<&Installed>, claude: i32) -> bool {
+    platform::command_line(process.pid).contains("/probe record ")
+        || tracker.is_some_and(|tracker| tracker.is_at_work(process, claude))
+}
+
 impl<'a> World<'a> {
     pub fn start(
         scenario: &'a Scenario,
@@ -181,11 +186,18 @@ impl<'a> World<'a> {
             self.sight = sight;
             return self.calm.disturb();
         }
-        let delivering = |process: &Process| {
-            platform::command_line(process.pid).contains("/probe record ")
-                || self.tracker.is_some_and(|tracker| tracker.is_at_work(process, self.pty.pid))
-        };
-        self.calm.sample(self.sight.exit.is_none().then_some(self.pty.pid), || self.sandbox.processes(), delivering);
+        let (sandbox, tracker, claude) = (self.sandbox, self.tracker, self.pty.pid);
+        self.calm.sample(
+            self.sight.exit.is_none().then_some(claude),
+            || sandbox.processes(),
+            |process| is_hook(process, tracker, claude),
+        );
+    }
+
+    /// The command line of a hook that has not ended.
+    pub fn hook_running(&self) -> Option<String> {
+        let hook = self.sandbox.processes().into_iter().find(|process| is_hook(process, self.tracker, self.pty.pid))?;
+        Some(platform::command_line(hook.pid))
     }
 
     pub fn send(&mut self, text: &str) {

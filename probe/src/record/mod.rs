@@ -1,9 +1,13 @@
-//! From a trace to a recording, and where recordings are kept.
+//! From a trace to a recording or a timeline, and where recordings are kept.
 
 mod normalise;
 mod store;
+#[cfg(test)]
+mod tests;
+mod timeline;
 
 pub use store::{Store, version_of};
+pub use timeline::Timeline;
 
 use crate::scenario::Scenario;
 use crate::trace::{Event, Kept, Trace};

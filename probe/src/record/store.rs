@@ -1,7 +1,7 @@
 use crate::input::{self, bad};
 use crate::{atomic, limits};
-use anyhow::Result;
-use hookstate::recording::Recording;
+use anyhow::{Context, Result};
+use hookstate::{corpus, recording::Recording};
 use semver::Version;
 use std::path::{Path, PathBuf};
 use std::{collections::BTreeSet, fs};
@@ -19,60 +19,51 @@ pub fn version_of(recording: &Recording) -> Version {
 }
 
 impl Store {
-    /// Oldest first.
-    pub fn versions(&self) -> BTreeSet<Version> {
+    /// The version and scenario of each recording.
+    pub fn index(&self) -> BTreeSet<(Version, String)> {
         match self {
-            Store::BuiltIn => hookstate::corpus::recordings().map(|recording| version_of(&recording)).collect(),
+            Store::BuiltIn => corpus::texts()
+                .filter_map(|(version, scenario, _)| Some((version.parse().ok()?, scenario.to_owned())))
+                .collect(),
             Store::Folder(root) => {
-                let folders = entries(root).into_iter().filter(|folder| !files(folder).is_empty());
-                folders.filter_map(|folder| folder.file_name()?.to_str()?.parse().ok()).collect()
+                let key = |file: PathBuf| {
+                    Some((
+                        file.parent()?.file_name()?.to_str()?.parse().ok()?,
+                        file.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned(),
+                    ))
+                };
+                entries(root).flat_map(|folder| entries(&folder)).filter_map(key).collect()
             }
         }
     }
 
-    /// By scenario name.
-    pub fn of_version(&self, version: &Version) -> Result<Vec<Recording>> {
-        match self {
-            Store::BuiltIn => {
-                Ok(hookstate::corpus::recordings().filter(|recording| version_of(recording) == *version).collect())
-            }
-            Store::Folder(root) => {
-                files(&root.join(version.to_string())).iter().map(|path| load(path, version)).collect()
-            }
+    /// One that is in the index.
+    pub fn load(&self, version: &Version, scenario: &str) -> Result<Recording> {
+        let Store::Folder(root) = self else {
+            let version = version.to_string();
+            let found = corpus::texts().find(|(claude, name, _)| (*claude, *name) == (&version, scenario));
+            return Ok(found.context("no such recording is built in")?.2.parse()?);
+        };
+        let path = path(root, version, scenario);
+        let recording = Store::read_file(&path)?;
+        let (name, claude) = (&recording.header.scenario, &recording.header.claude);
+        if version_of(&recording) != *version || name != scenario {
+            return Err(bad(format!(
+                "{}:1: this is a recording of `{name}` on {claude}; move it back, or delete it and record again",
+                path.display()
+            )));
         }
+        Ok(recording)
     }
 
-    /// By version, and then by scenario name.
-    pub fn all(&self) -> Result<Vec<Recording>> {
-        match self {
-            Store::BuiltIn => Ok(hookstate::corpus::recordings().collect()),
-            Store::Folder(_) => self.versions().iter().try_fold(Vec::new(), |mut all, version| {
-                all.extend(self.of_version(version)?);
-                Ok(all)
-            }),
-        }
+    /// The hook events that were registered for a version, if it has a recording.
+    pub fn events(&self, version: &Version) -> Option<Vec<String>> {
+        let (_, scenario) = self.index().into_iter().find(|(recorded, _)| recorded == version)?;
+        Some(self.load(version, &scenario).ok()?.header.events)
     }
 
-    /// The scenario's recording on the first of `versions` that has one.
-    pub fn first_of<'a>(
-        &self,
-        scenario: &str,
-        mut versions: impl Iterator<Item = &'a Version>,
-    ) -> Result<Option<Recording>> {
-        match self {
-            Store::Folder(root) => {
-                let found =
-                    versions.map(|version| (path(root, version, scenario), version)).find(|(path, _)| path.exists());
-                found.map(|(path, version)| load(&path, version)).transpose()
-            }
-            Store::BuiltIn => {
-                let named: Vec<_> =
-                    hookstate::corpus::recordings().filter(|recording| recording.header.scenario == scenario).collect();
-                Ok(versions
-                    .find_map(|version| named.iter().find(|recording| version_of(recording) == *version))
-                    .cloned())
-            }
-        }
+    pub fn newest(&self) -> Option<Version> {
+        self.index().pop_last().map(|(version, _)| version)
     }
 
     /// Returns whether the file changed.
@@ -109,24 +100,6 @@ fn path(root: &Path, version: &Version, scenario: &str) -> PathBuf {
     root.join(version.to_string()).join(format!("{scenario}.jsonl"))
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
-fn files(folder: &Path) -> Vec<PathBuf> {
-    entries(folder).into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "jsonl")).collect()
-}
-
-fn load(path: &Path, version: &Version) -> Result<Recording> {
-    let recording = Store::read_file(path)?;
-    let (scenario, claude) = (&recording.header.scenario, &recording.header.claude);
-    if version_of(&recording) != *version || path.file_stem().is_none_or(|stem| stem != scenario.as_str()) {
-        return Err(bad(format!(
-            "{}:1: this is a recording of `{scenario}` on {claude}; move it back, or delete it and record again",
-            path.display()
-        )));
-    }
-    Ok(recording)
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

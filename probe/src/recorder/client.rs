@@ -26,8 +26,8 @@ pub fn record(root: &Path) -> io::Result<()> {
 }
 
 /// `probe gate NAME`: a tool or hook that runs until a `release` step names it.
-pub fn gate(root: &Path, name: &str) -> io::Result<()> {
-    let mut run = connect(root)?;
+pub fn gate(name: &str) -> io::Result<()> {
+    let mut run = connect(Path::new(&std::env::var_os(super::ROOT_VARIABLE).ok_or(io::ErrorKind::NotFound)?))?;
     run.write_all(format!("gate {name}\n").as_bytes())?;
     wait_for_close(run)
 }

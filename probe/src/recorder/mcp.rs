@@ -1,5 +1,5 @@
 //! `probe mcp`: a stdio MCP server. `echo` returns its text, and `ask` first
-//! asks the human through an elicitation.
+//! asks the human through an elicitation. With `gate`, `ask` then waits there.
 
 use serde_json::{Value, json};
 use std::io::{self, BufRead, Write};
@@ -17,7 +17,7 @@ pub fn serve() -> io::Result<()> {
 fn respond(message: &Value) -> Option<Value> {
     let (id, parameters) = (message.get("id")?, &message["params"]);
     let said = |id: &Value, text: &Value| json!({"id": id, "result": {"content": [{"type": "text", "text": crate::json::plain(text)}]}});
-    let tool = |name: &str, description: &str| json!({"name": name, "description": description, "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}}}});
+    let tool = |name: &str, description: &str| json!({"name": name, "description": description, "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}, "gate": {"type": "string"}}}});
     Some(match message["method"].as_str() {
         Some("initialize") => json!({"id": id, "result": {
             "protocolVersion": parameters["protocolVersion"],
@@ -28,15 +28,19 @@ fn respond(message: &Value) -> Option<Value> {
         Some("tools/list") => {
             json!({"id": id, "result": {"tools": [tool("echo", "Returns the text"), tool("ask", "Asks the human")]}})
         }
-        // The question's id carries the call's, so the server needs no state.
+        // The question's id carries the call's id and gate, so the server needs no state.
         Some("tools/call") if parameters["name"] == "ask" => {
-            json!({"id": id.to_string(), "method": "elicitation/create", "params": {
+            json!({"id": json!([id, parameters["arguments"]["gate"]]).to_string(), "method": "elicitation/create", "params": {
                 "message": parameters["arguments"]["text"].as_str().unwrap_or("Go ahead?"),
                 "requestedSchema": {"type": "object", "properties": {}},
             }})
         }
         Some("tools/call") => said(id, &parameters["arguments"]["text"]),
         Some(_) => json!({"id": id, "error": {"code": -32601, "message": "Method not found"}}),
-        None => said(&serde_json::from_str(id.as_str()?).ok()?, &message["result"]["action"]),
+        None => {
+            let (call, gate): (Value, Option<String>) = serde_json::from_str(id.as_str()?).ok()?;
+            gate.as_deref().map(super::client::gate).transpose().ok()?;
+            said(&call, &message["result"]["action"])
+        }
     })
 }

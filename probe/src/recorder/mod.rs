@@ -8,5 +8,7 @@ pub mod client;
 pub mod mcp;
 pub mod server;
 
+/// Tells `probe gate` where the run listens.
+pub const ROOT_VARIABLE: &str = "PROBE_SANDBOX";
 /// Relative to the sandbox's root.
 const SOCKET: &str = "hooks.sock";

@@ -13,9 +13,6 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-/// Tells `probe record` and `probe gate` where the run listens.
-pub const ROOT_VARIABLE: &str = "PROBE_SANDBOX";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Strength {
@@ -103,7 +100,6 @@ impl Sandbox {
             ("LANG", "C.UTF-8"),
             ("TZ", "UTC"),
             ("USER", "probe"),
-            (ROOT_VARIABLE, &root),
         ];
         self.variables.extend(fixed.map(|(name, value)| (name.to_owned(), self.values.fill(value))));
         self.variables.extend(proxy::start()?);

@@ -144,6 +144,7 @@ impl<T> OneOrMany<T> {
 
 /// idle, active, blocked or ended.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(transparent)]
 #[schemars(extend("enum" = State::ALL))]
 pub struct StateWord(#[schemars(with = "String")] pub State);
 

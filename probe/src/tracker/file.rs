@@ -86,7 +86,7 @@ impl Adapter {
         }
 
         let plugin = file.plugin.as_ref().map(locate).transpose()?.map(|bind| bind.from);
-        let block = match (&file.hooks, &plugin) {
+        let mut block = match (&file.hooks, &plugin) {
             (Some(hooks), None) => read_block(&locate(hooks)?.from)?,
             (None, Some(plugin)) => plugin_block(plugin)?,
             _ => {
@@ -95,6 +95,7 @@ impl Adapter {
                 );
             }
         };
+        handler::keep_deliverable(&mut block);
         let named = file.hooks.as_ref().or(file.plugin.as_ref()).map_or(0..0, At::span);
         let handlers = handler::parse(&block).map_err(|cause| source.error(named, cause))?;
 

@@ -46,6 +46,14 @@ struct Group {
     hooks: Vec<Entry>,
 }
 
+/// Drops the handlers that need a model or an MCP server. They keep no state, and would derail a live run's script.
+pub fn keep_deliverable(block: &mut BTreeMap<String, Value>) {
+    let groups = block.values_mut().filter_map(Value::as_array_mut).flatten();
+    for entries in groups.filter_map(|group| group.get_mut("hooks")?.as_array_mut()) {
+        entries.retain(|entry| !["prompt", "agent", "mcp_tool"].iter().any(|kind| entry["type"] == *kind));
+    }
+}
+
 pub fn parse(block: &BTreeMap<String, Value>) -> Result<Vec<Handler>, String> {
     let mut handlers = Vec::new();
     for (event, groups) in block {
@@ -68,7 +76,7 @@ pub fn parse(block: &BTreeMap<String, Value>) -> Result<Vec<Handler>, String> {
             ));
         }
     }
-    if handlers.is_empty() { Err("its hooks block has no handler".to_owned()) } else { Ok(handlers) }
+    if handlers.is_empty() { Err("its hooks block has no command or HTTP handler".to_owned()) } else { Ok(handlers) }
 }
 
 fn is_loopback(url: &str) -> bool {

@@ -25,7 +25,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 pub struct Tracker {
     pub programs: BTreeMap<String, PathBuf>,
     pub paths: Vec<Bind>,
-    /// The hooks block as it is, for a live run.
+    /// The hooks block, for a live run.
     block: BTreeMap<String, Value>,
     handlers: Vec<handler::Handler>,
     plugin: Option<PathBuf>,

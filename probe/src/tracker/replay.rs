@@ -81,10 +81,7 @@ pub fn replay(installed: &Installed, recording: &Recording) -> Result<Replayed> 
     let realiser = Realiser::new(&root.to_string_lossy());
     let (mut replayed, mut claude, mut session) = (Replayed::default(), None, None);
     for stretch in recording.lines.split_inclusive(|line| !matches!(line, Line::Hook(_))) {
-        let hooks: Vec<_> = stretch
-            .iter()
-            .filter_map(|line| if let Line::Hook(hook) = line { Some(realiser.hook(hook)) } else { None })
-            .collect();
+        let hooks: Vec<_> = stretch.iter().filter_map(Line::hook).map(|hook| realiser.hook(hook)).collect();
         hooks.iter().try_for_each(|hook| make_paths(hook, root))?;
         if let Some(last) = hooks.last() {
             session = last["session_id"].as_str().map(str::to_owned);

@@ -4,7 +4,7 @@ use super::drift::{self, Change, Grade};
 use super::{Judge, Judgement, Miss};
 use crate::scenario::Versions;
 use crate::trace::{Failure, Usage};
-use crate::{input::bad, record::version_of, sandbox::Strength, text, timeline::Timeline};
+use crate::{input::bad, record::Timeline, record::version_of, sandbox::Strength, text};
 use anyhow::{Context, Result, bail};
 use hookstate::recording::Recording;
 use semver::Version;

@@ -88,14 +88,18 @@ pub fn describe(checkpoint: &Checkpoint) -> String {
 fn compare_checkpoints(old: &Recording, new: &Recording, changes: &mut Vec<Change>) {
     let states = |recording: &Recording| recording.checkpoints().map(describe).collect::<Vec<_>>();
     let (before, after) = (states(old), states(new));
-    let listed =
-        |states: &[String]| if states.is_empty() { "no checkpoint".to_owned() } else { text::some_of(states, 4) };
+
     for operation in similar::capture_diff_slices(Algorithm::Myers, &before, &after)
         .iter()
         .filter(|operation| operation.tag() != DiffTag::Equal)
     {
-        let what =
-            format!("{} became {}", listed(&before[operation.old_range()]), listed(&after[operation.new_range()]));
+        let (was, is) =
+            (text::some_of(&before[operation.old_range()], 4), text::some_of(&after[operation.new_range()], 4));
+        let what = match operation.tag() {
+            DiffTag::Insert => format!("now passes through {is}"),
+            DiffTag::Delete => format!("no longer passes through {was}"),
+            _ => format!("{was} became {is}"),
+        };
         changes.push(Change::new(Grade::State, None, what));
     }
     let measured: BTreeMap<_, _> =

@@ -103,9 +103,9 @@ impl Judge {
     }
 
     fn examine(&self, recording: &Recording, mut live: Option<Vec<String>>) -> Result<Judgement> {
-        let blind = recording.blind_spots();
+        let (blind, is_live) = (recording.blind_spots(), live.is_some());
         let (mut judgement, mut misses) = (spots(recording, &blind), BTreeMap::new());
-        for (number, lines) in recording.orders().take(if live.is_some() { 1 } else { usize::MAX }).enumerate() {
+        for (number, lines) in recording.orders().take(if is_live { 1 } else { usize::MAX }).enumerate() {
             let mut order = recording.clone();
             order.lines = lines.into_iter().cloned().collect();
             let replayed = live.take().map_or_else(
@@ -122,6 +122,10 @@ impl Judge {
             }
         }
         judgement.misses = misses.into_values().collect();
+        // Claude hides a hook's errors, and a crash must not pass for a miss.
+        if is_live && judgement.misses.iter().any(Miss::fails) {
+            judgement.printed = self.subject.replay(recording)?.printed;
+        }
         Ok(judgement)
     }
 
@@ -137,10 +141,7 @@ impl Judge {
         word: &str,
         blind: bool,
     ) -> Result<Miss> {
-        let hooks: Vec<_> = recording.lines[..index]
-            .iter()
-            .filter_map(|line| if let Line::Hook(hook) = line { Some(hook) } else { None })
-            .collect();
+        let hooks: Vec<_> = recording.lines[..index].iter().filter_map(Line::hook).collect();
         let deciding = if blind { &[] } else { &hooks[deciding_hook(recording, index, hooks.len())..] };
         let names = |wanted: &dyn Fn(&Value) -> bool| {
             deciding.iter().filter(|hook| wanted(hook)).map(|hook| events::name(hook).to_owned()).fold(

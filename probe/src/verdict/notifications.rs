@@ -19,7 +19,7 @@ type Situation = (State, String);
 pub struct Notifications(BTreeMap<Situation, BTreeMap<Version, Value>>);
 
 fn hooks_backwards(lines: &[Line]) -> impl Iterator<Item = &Value> {
-    lines.iter().rev().filter_map(|line| if let Line::Hook(hook) = line { Some(hook) } else { None })
+    lines.iter().rev().filter_map(Line::hook)
 }
 
 fn situation(before: &[Line], checkpoint: &Checkpoint) -> Situation {

@@ -1,0 +1,47 @@
+name: Nightly drift
+on:
+  schedule:
+    - cron: "17 4 * * *"
+  workflow_dispatch:
+concurrency: nightly
+permissions:
+  contents: read
+jobs:
+  # Once, so that a release in the middle of the night cannot split the shards.
+  latest:
+    runs-on: ubuntu-latest
+    outputs:
+      version: ${{ steps.npm.outputs.version }}
+    steps:
+      - id: npm
+        run: |
+          version=$(npm view @anthropic-ai/claude-code@latest version)
+          echo "version=$version" >> "$GITHUB_OUTPUT"
+  shard:
+    needs: latest
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/2, 2/2]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          claude: ${{ needs.latest.outputs.version }}
+          scenarios: scenarios/**/*.toml
+          shard: ${{ matrix.shard }}
+  report:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      issues: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          merge: true
+          issue: true

@@ -1,0 +1,102 @@
+//! The screens here are made up, to test the reader's logic. Live scenarios test it against Claude.
+
+use super::screen::{Reading, read, shows};
+use super::{Dialog, events};
+use crate::terminal::Screen;
+use proptest::prelude::*;
+
+fn screen(rows: &[&str]) -> String {
+    rows.join("\n").replace("RULE", &"─".repeat(100))
+}
+
+fn dialog(rows: &[&str]) -> Dialog {
+    match read(&screen(rows), "") {
+        Reading::Dialog(dialog) => dialog,
+        other => panic!("read as {other:?}"),
+    }
+}
+
+#[test]
+fn a_dialog_quoted_in_the_transcript_is_no_dialog() {
+    let rows = ["❯ 1. Yes", " Do you want to proceed?", " ❯ 1. Yes", "RULE", "❯ typed", "RULE", "  ? for shortcuts"];
+    assert_eq!(read(&screen(&rows), "✳ Claude Code"), Reading::Input { text: "typed".to_owned(), working: false });
+    assert_eq!(read(&screen(&rows), "◐ Claude Code"), Reading::Input { text: "typed".to_owned(), working: true });
+    assert_eq!(read("❯ an earlier prompt", ""), Reading::Unrecognised);
+}
+
+#[test]
+fn an_exact_label_wins_and_an_unclear_one_is_refused() {
+    let dialog = dialog(&[
+        "RULE",
+        "   1. A step of a plan",
+        " Do you want to proceed?",
+        "   1. Yes, and don’t ask",
+        "      again",
+        " ❯ 2. Yes",
+        "   3. Yes, always",
+        "   4. No",
+    ]);
+    assert_eq!((dialog.kind, dialog.cursor, dialog.options.len()), (Some("permission"), Some(1), 4));
+    assert_eq!(["Yes", "Yes, and don't", "N"].map(|label| dialog.find(label)), [Ok(1), Ok(0), Ok(3)]);
+    assert!(dialog.find("Yes,").unwrap_err().starts_with("several options"));
+    assert!(dialog.find("4").unwrap_err().starts_with("the dialog has no option"));
+}
+
+#[test]
+fn options_may_be_unnumbered_or_side_by_side() {
+    let column = dialog(&["RULE", " Something new?", "   No, exit", " ❯ Yes", "", " esc to cancel"]);
+    assert_eq!(
+        (column.kind, column.cursor, column.options, column.in_a_row),
+        (None, Some(1), vec!["No, exit".into(), "Yes".into()], false)
+    );
+    let row = dialog(&["RULE", "  Go ahead?", "", "    Accept  ❯ Decline"]);
+    assert_eq!((row.cursor, row.options, row.in_a_row), (Some(1), vec!["Accept".into(), "Decline".into()], true));
+}
+
+#[test]
+fn text_is_found_however_it_was_wrapped() {
+    assert!(shows("  you have hit\n  your limit", "hit your limit"));
+    assert!(!shows("short", "longer than the screen"));
+}
+
+fn any_output() -> impl Strategy<Value = String> {
+    let pieces = [
+        "RULE",
+        "\r\n",
+        "\r\n",
+        "❯",
+        " ",
+        "  ",
+        "1. ",
+        "2. ",
+        "Yes",
+        "esc to cancel",
+        "Valid events:",
+        "Stop,",
+        "你",
+        "\x1b[2J",
+        "\x1b[A",
+        "\x1b[99;99H",
+        "\x1b[?1049h",
+    ];
+    let piece = prop_oneof![8 => prop::sample::select(pieces.to_vec()).prop_map(|piece| screen(&[piece])), 1 => "\x1b\\[[0-9;?]{0,6}[@-~]", 1 => ".{0,4}"];
+    prop::collection::vec(piece, 0..60).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn any_screen_is_read_and_a_cursor_is_always_on_an_option(output in any_output()) {
+        let mut terminal = Screen::default();
+        terminal.feed(&output);
+        let text = terminal.text();
+        prop_assert!(events::listed(&text).is_none_or(|names| !names.is_empty()));
+        if let Reading::Dialog(dialog) = read(&text, terminal.title()) {
+            prop_assert!(dialog.cursor.is_none_or(|cursor| cursor < dialog.options.len()));
+            for label in &dialog.options {
+                prop_assert_eq!(&dialog.options[dialog.find(label).unwrap()], label);
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! probe, run as its users run it. Tests that need Claude Code get it from npm, and fail when they cannot.
+
+mod bad_input;
+mod containment;
+mod docs;
+mod faults;
+mod install;
+mod live;
+mod offline;
+mod reports;
+mod supervisor;
+mod support;
+mod trackers;

@@ -1,0 +1,126 @@
+use crate::support::{NEWEST, Outcome, PROBE, Project, scenario};
+use serde_json::{Value, json};
+
+const HOSTILE: &str = "</script></pre><img src=x onerror=document.title=1337>]]> & @someone";
+
+/// The page after its script has run, and after `then` has.
+fn rendered(project: &Project, page: &str, then: &str) -> String {
+    // The data would otherwise satisfy any search.
+    project.write(
+        "shown.html",
+        project.read(page)
+            + &format!(
+                "<script>{then}; document.querySelectorAll('#data, script, style').forEach(e => e.remove())</script>"
+            ),
+    );
+    let mut chromium = project.command(std::env::var("CHROMIUM").unwrap_or("chromium".to_owned()));
+    chromium.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]);
+    chromium.args([
+        "--disable-sync",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--user-data-dir=profile",
+        "--dump-dom",
+        "shown.html",
+    ]);
+    Outcome::of(chromium.args(nix::unistd::geteuid().is_root().then_some("--no-sandbox"))).exits(0).stdout
+}
+
+#[test]
+fn the_viewer_shows_each_point_and_text_stays_text_in_every_report() {
+    let project = Project::new();
+    let text = format!(
+        "replies = [{{ text = '{HOSTILE}' }}]\nsteps = [{{ prompt = '{HOSTILE}' }}, {{ wait = 'idle', expect = {{ screen = '<b>never' }} }}, {{ signal = 'KILL' }}, {{ wait = 'ended' }}]"
+    );
+    project.write("<i>name.toml", text);
+    project.run(&["<i>name.toml", "--html", "r.html", "--junit", "r.xml", "--markdown", "r.md"]).exits(1);
+
+    let page = rendered(&project, "r.html", "document.querySelector('.point.hook[title=Stop]').click()");
+    let part = |id: &str| page.split_once(&format!("id=\"{id}\"")).unwrap().1.split_once("</pre>").unwrap().0;
+    assert!(part("payload").contains("\"last_assistant_message\": \"&lt;/script&gt;&lt;/pre&gt;&lt;img"), "{page}");
+    assert!(part("screen").contains("&lt;img src=x") && part("screen").contains("color: rgb("), "{page}");
+    for shown in [
+        "&lt;i&gt;name on 2.1.358",
+        ">Actions<",
+        ">Model<",
+        ">Hooks<",
+        ">True state<",
+        ">Reducer<",
+        "band ended blind",
+        "point failure",
+    ] {
+        assert!(page.contains(shown), "no {shown} in {page}");
+    }
+    assert!(page.contains("<title>probe: ") && !page.contains("<i>") && !page.contains("<b>"));
+    assert!(page.contains("default-src 'none'"), "the page may load nothing");
+
+    let parse = "import xml.etree.ElementTree as T; case = T.parse('r.xml').find('.//testcase'); print(case.get('name'), case.find('failure').text)";
+    Outcome::of(project.command("python3").args(["-c", parse])).exits(0).says("<i>name").says(HOSTILE);
+    let markdown = project.read("r.md");
+    assert!(
+        markdown.contains(r"\<i\>name")
+            && markdown.lines().filter(|line| line.contains("<img")).all(|line| line.starts_with("      "))
+    );
+}
+
+#[test]
+fn the_viewer_marks_a_miss() {
+    let project = Project::new();
+    project.probe(&["check", "--reducer", "sed 's/.*/idle/'", "--scenario", "plain-turn", "--html", "r.html"]).exits(1);
+    let page = rendered(&project, "r.html", "");
+    assert!(
+        page.contains(">Yours<")
+            && page.contains("band active miss")
+            && page.contains("shows idle while Claude is active"),
+        "{page}"
+    );
+}
+
+#[test]
+fn two_shards_merged_give_the_verdicts_of_one_run() {
+    let project = Project::new();
+    project.recording(NEWEST, "api-error-401", |text| text).recording("2.1.259", "plain-turn", |text| text);
+    let files = ["api-error-401", "background-subagent-cannot-ask", "plain-turn"].map(scenario);
+    let run = |extra: &[&str]| project.run(&[&files.each_ref().map(String::as_str)[..], extra].concat());
+    let whole = run(&["--json", "whole.json"]).exits(1).says("1 passed, 1 failed, 1 skipped");
+    run(&["--shard", "1/2", "--json", "1.json"]).exits(1);
+    run(&["--shard", "2/2", "--json", "2.json"]).exits(0);
+    let merged =
+        project.probe(&["merge", "2.json", "1.json", "--json", "merged.json", "--html", "merged.html"]).exits(1);
+    assert_eq!(merged.stdout, whole.stdout);
+    let verdicts = |file| -> Vec<Value> {
+        let verdict = |case: &Value| json!([case["scenario"], case["status"], case["findings"], case["judgement"]]);
+        project.json(file)["cases"].as_array().unwrap().iter().map(verdict).collect()
+    };
+    assert_eq!(verdicts("merged.json"), verdicts("whole.json"));
+    assert!(project.read("merged.html").contains("Claude Code"));
+    project.probe(&["merge", "2.json"]).exits(3).says("shard 1/2 is missing");
+    project.probe(&["merge", "1.json", "2.json", "1.json"]).exits(2).says("in two of the reports");
+}
+
+#[test]
+fn one_issue_is_opened_updated_and_closed_but_never_on_doubt() {
+    let project = Project::new();
+    project
+        .script("bin/gh", r#"if [ "$2" = list ]; then echo "$OPEN"; else echo "$1 $2 $3" >> calls; cat >> body; fi"#);
+    project.probe(&["diff", "2.1.259", NEWEST, "--json", "drift.json"]).exits(1);
+    project.probe(&["diff", NEWEST, NEWEST, "--json", "clean.json"]).exits(0);
+    project.write("doubt.json", project.read("clean.json").replacen("\"passed\"", "\"could-not-tell\"", 1));
+    let calls = |report: &str, open: &str| {
+        project.write("calls", "");
+        Outcome::of(project.with_bin(PROBE).args(["issue", report]).env("OPEN", open)).exits(0);
+        project.read("calls")
+    };
+    let one = r#"[{"number": 7}]"#;
+    assert_eq!(calls("drift.json", "[]"), "label create probe-drift\nissue create --label\n");
+    assert!(project.read("body").contains("Interrupt hook added"));
+    assert_eq!(calls("drift.json", one), "issue edit 7\n");
+    assert_eq!(calls("clean.json", one), "issue close 7\n");
+    assert_eq!(calls("clean.json", "[]") + &calls("doubt.json", one) + &calls("doubt.json", "[]"), "");
+}

@@ -1,0 +1,216 @@
+//! Each rule of the reducer alone. In a recording, a later hook often covers for a missing rule.
+
+use hookstate::State::{Active, Blocked, Ended, Idle};
+use hookstate::{Activity, ApiFailure, BlockedOn, Reducer};
+use serde_json::{Value, json};
+
+fn hook(event: &str, mut fields: Value) -> Value {
+    fields["hook_event_name"] = event.into();
+    fields
+}
+
+fn plain(event: &str) -> Value {
+    hook(event, json!({}))
+}
+
+/// A Read of the file `id`. A request has no id, as in Claude.
+fn call(event: &str, id: &str) -> Value {
+    let id_field = (event != "PermissionRequest").then_some(id);
+    hook(event, json!({"tool_name": "Read", "tool_input": {"file_path": id}, "tool_use_id": id_field}))
+}
+
+fn with(mut hook: Value, field: &str, value: impl Into<Value>) -> Value {
+    hook[field] = value.into();
+    hook
+}
+
+fn sub(hook: Value) -> Value {
+    with(hook, "agent_id", "helper")
+}
+
+fn after(mut reducer: Reducer, hooks: impl IntoIterator<Item = Value>) -> Reducer {
+    hooks.into_iter().for_each(|hook| _ = reducer.apply(&hook));
+    reducer
+}
+
+fn working() -> Reducer {
+    after(Reducer::default(), [plain("SessionStart"), plain("UserPromptSubmit")])
+}
+
+fn asking() -> Reducer {
+    after(working(), [call("PreToolUse", "a"), call("PermissionRequest", "a")])
+}
+
+fn subagent_asking() -> Reducer {
+    after(working(), [sub(call("PreToolUse", "s")), sub(call("PermissionRequest", "s"))])
+}
+
+fn stop_with_background(kind: &str) -> Value {
+    hook("Stop", json!({"background_tasks": [{"id": "helper", "type": kind}]}))
+}
+
+#[test]
+fn a_request_blocks_until_its_call_ends() {
+    assert_eq!(
+        (asking().state(), asking().activity(), asking().blocked_on()),
+        (Blocked, Activity::Active, BlockedOn::Human)
+    );
+    for end in [
+        call("PostToolUse", "a"),
+        call("PostToolUseFailure", "a"),
+        call("PermissionDenied", "a"),
+        plain("PostToolBatch"),
+    ] {
+        let reducer = after(asking(), [end]);
+        assert_eq!((reducer.state(), reducer.blocked_on(), reducer.failure()), (Active, BlockedOn::None, None));
+    }
+}
+
+#[test]
+fn any_tool_event_means_a_turn_is_running() {
+    for event in ["PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionDenied", "PostToolBatch"] {
+        assert_eq!(Reducer::default().apply(&call(event, "a")), Active);
+    }
+}
+
+#[test]
+fn the_end_of_another_call_leaves_the_dialog_open() {
+    for (first, second) in [("a", "b"), ("b", "a")] {
+        let mut reducer =
+            after(working(), [call("PreToolUse", first), call("PreToolUse", second), call("PermissionRequest", "a")]);
+        assert_eq!(reducer.apply(&call("PostToolUse", "b")), Blocked);
+        assert_eq!(reducer.apply(&call("PostToolUse", "a")), Active);
+    }
+}
+
+#[test]
+fn two_identical_calls_are_two_requests() {
+    let twin = |event| with(call(event, "a"), "tool_use_id", "twin");
+    let mut reducer = after(asking(), [twin("PreToolUse"), call("PermissionRequest", "a")]);
+    assert_eq!(reducer.apply(&call("PostToolUse", "a")), Blocked);
+    assert_eq!(reducer.apply(&twin("PostToolUse")), Active);
+}
+
+#[test]
+fn a_rewritten_input_still_finds_its_call() {
+    let other_tool = with(call("PreToolUse", "b"), "tool_name", "Bash");
+    let mut reducer = after(working(), [other_tool, call("PreToolUse", "a"), call("PermissionRequest", "rewritten")]);
+    assert_eq!(reducer.apply(&with(call("PostToolUse", "a"), "tool_input", "answered")), Active);
+}
+
+#[test]
+fn without_pre_tool_use_a_request_is_matched_by_tool_and_input() {
+    let mut reducer = after(working(), [call("PermissionRequest", "a")]);
+    assert_eq!(reducer.apply(&call("PostToolUse", "b")), Blocked);
+    assert_eq!(reducer.apply(&with(call("PostToolUse", "b"), "tool_use_id", Value::Null)), Blocked);
+    assert_eq!(reducer.apply(&with(call("PostToolUse", "a"), "tool_name", "Bash")), Blocked);
+    assert_eq!(reducer.apply(&call("PostToolUse", "a")), Active);
+    assert_eq!(asking().apply(&with(call("PostToolUse", "a"), "tool_use_id", "same input, other id")), Blocked);
+}
+
+#[test]
+fn each_reset_has_its_own_meaning() {
+    let resets = [
+        ("UserPromptSubmit", Active),
+        ("SessionStart", Idle),
+        ("Stop", Idle),
+        ("StopFailure", Idle),
+        ("Interrupt", Idle),
+        ("SessionEnd", Ended),
+    ];
+    for (event, state) in resets {
+        assert_eq!(after(asking(), [plain("Elicitation")]).apply(&plain(event)), state, "{event}");
+    }
+}
+
+#[test]
+fn only_a_session_start_revives_an_ended_session() {
+    let mut reducer = after(asking(), [plain("SessionEnd")]);
+    assert_eq!(reducer.blocked_on(), BlockedOn::None);
+    assert_eq!(reducer.apply(&plain("StopFailure")), Ended);
+    assert_eq!(reducer.apply(&sub(call("PermissionRequest", "s"))), Ended);
+    assert_eq!(reducer.apply(&plain("SessionStart")), Idle);
+}
+
+#[test]
+fn an_auth_failure_is_told_from_the_rest_until_the_next_turn() {
+    for (error, failure) in [("authentication_failed", ApiFailure::ProviderAuth), ("server_error", ApiFailure::Other)] {
+        let failed = after(asking(), [hook("StopFailure", json!({"error": error}))]);
+        assert_eq!(failed.failure(), Some(failure));
+        assert_eq!(after(failed, [plain("UserPromptSubmit")]).failure(), None);
+    }
+}
+
+#[test]
+fn compaction_ends_no_turn_unless_it_is_one() {
+    let compact = |event, trigger| hook(event, json!({"trigger": trigger}));
+    let mut reducer =
+        after(working(), [compact("PreCompact", "auto"), hook("SessionStart", json!({"source": "compact"}))]);
+    assert_eq!(reducer.apply(&compact("PostCompact", "auto")), Active);
+    assert_eq!(reducer.apply(&plain("Stop")), Idle);
+    assert_eq!(reducer.apply(&compact("PreCompact", "auto")), Idle);
+    assert_eq!(reducer.apply(&compact("PreCompact", "manual")), Active);
+    assert_eq!(reducer.apply(&compact("PostCompact", "manual")), Idle);
+}
+
+#[test]
+fn an_elicitation_blocks_until_its_server_has_an_answer() {
+    let from = |event, server| hook(event, json!({"mcp_server_name": server}));
+    let mut reducer = after(working(), [from("Elicitation", "one")]);
+    assert_eq!(reducer.apply(&from("ElicitationResult", "another")), Blocked);
+    assert_eq!(reducer.apply(&from("ElicitationResult", "one")), Active);
+}
+
+#[test]
+fn the_permission_notification_reveals_an_unannounced_dialog_and_no_more() {
+    let notification = |kind| hook("Notification", json!({"notification_type": kind}));
+    for of_agent in [std::convert::identity, sub] {
+        let mut reducer = after(working(), [of_agent(call("PreToolUse", "a"))]);
+        assert_eq!(reducer.apply(&notification("idle_prompt")), Active);
+        assert_eq!(reducer.apply(&notification("permission_prompt")), Blocked);
+        assert_eq!(reducer.apply(&of_agent(call("PostToolUse", "a"))), Active);
+    }
+    let mut announced = after(asking(), [call("PreToolUse", "b"), notification("permission_prompt")]);
+    assert_eq!(announced.apply(&call("PostToolUse", "a")), Active);
+    let mut finished =
+        after(working(), [sub(call("PreToolUse", "s")), sub(call("PostToolUse", "s")), call("PreToolUse", "a")]);
+    assert_eq!(finished.apply(&notification("permission_prompt")), Blocked);
+}
+
+#[test]
+fn a_subagent_blocks_overall_and_leaves_the_top_level_alone() {
+    let reducer = after(subagent_asking(), [plain("Stop"), sub(plain("UserPromptSubmit"))]);
+    assert_eq!((reducer.state(), reducer.activity(), reducer.blocked_on()), (Blocked, Activity::Idle, BlockedOn::None));
+    for event in ["PostToolBatch", "SubagentStop", "StopFailure"] {
+        assert_eq!(subagent_asking().apply(&sub(plain(event))), Active, "{event}");
+        assert_eq!(asking().apply(&sub(plain(event))), Blocked, "{event}");
+    }
+}
+
+#[test]
+fn a_subagent_that_ends_in_silence_is_forgotten() {
+    let stopped = |tool| hook("PostToolUse", json!({"tool_name": tool, "tool_response": {"task_id": "helper"}}));
+    assert_eq!(subagent_asking().apply(&stopped("TaskStop")), Active);
+    assert_eq!(subagent_asking().apply(&stopped("TaskOutput")), Blocked);
+    assert_eq!(subagent_asking().apply(&plain("Interrupt")), Idle);
+    assert_eq!(subagent_asking().apply(&hook("UserPromptSubmit", json!({"prompt": "typed"}))), Active);
+}
+
+#[test]
+fn a_background_subagent_outlasts_the_turn() {
+    let waiting = || after(working(), [stop_with_background("subagent")]);
+    assert_eq!((waiting().state(), waiting().activity()), (Active, Activity::Idle));
+    assert_eq!(waiting().apply(&sub(plain("SubagentStop"))), Idle);
+    assert_eq!(working().apply(&stop_with_background("shell")), Idle);
+    for event in [plain("Interrupt"), hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}))] {
+        assert_eq!(after(waiting(), [sub(call("PermissionRequest", "s"))]).apply(&event), Blocked);
+    }
+}
+
+/// State files hold this form, so every later release must read it.
+#[test]
+fn the_saved_form_is_stable() {
+    let saved = r#"{"activity":"active","failure":null,"calls":[{"id":"a","tool":"Read","input":"6968a759ac596960","asking":true}],"elicitations":[],"subagents":{},"background":[]}"#;
+    assert_eq!(serde_json::to_string(&asking()).unwrap(), saved);
+    assert_eq!(serde_json::from_str::<Reducer>(saved).unwrap(), asking());
+}
