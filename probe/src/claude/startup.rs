@@ -38,6 +38,11 @@ pub fn config(setup: &Setup, work: &Path) -> Value {
     config
 }
 
+pub fn settings(setup: &Setup) -> Value {
+    // Older releases ask for consent to auto mode.
+    if setup.mode == Mode::Auto { json!({"skipAutoPermissionPrompt": true}) } else { json!({}) }
+}
+
 pub fn variables(setup: &Setup, model_url: &str, retries: usize, as_root: bool) -> Vec<(String, String)> {
     let credential = match setup.auth {
         Auth::Key => ("ANTHROPIC_API_KEY", MADE_UP_KEY),

@@ -64,6 +64,14 @@ impl Host {
 
     /// One for each version, however often it is named.
     pub fn builds(&self, wanted: &[Wanted], why: &str, workers: &Workers) -> Result<Vec<Build>> {
+        // A mistyped version shows before the others are downloaded.
+        for wanted in wanted {
+            if let Wanted::Version(version) = wanted
+                && self.installer.cache.get(version).is_none()
+            {
+                self.installer.require_published(version)?;
+            }
+        }
         let mut builds: Vec<Build> = Vec::new();
         for wanted in wanted {
             let build = self.build(wanted, workers)?;

@@ -15,13 +15,9 @@ pub struct Launcher<'a> {
 }
 
 impl<'a> Launcher<'a> {
-    pub fn prepare(
-        sandbox: &'a Sandbox,
-        setup: &Setup,
-        settings: Value,
-        model_url: &str,
-        retries: usize,
-    ) -> Result<Self> {
+    pub fn prepare(sandbox: &'a Sandbox, setup: &Setup, hooks: Value, model_url: &str, retries: usize) -> Result<Self> {
+        let mut settings = startup::settings(setup);
+        json::merge(&mut settings, hooks);
         let files = [
             (startup::CONFIG_FILE, startup::config(setup, &sandbox.work()), &setup.config),
             (startup::SETTINGS_FILE, settings, &setup.settings),

@@ -64,6 +64,12 @@ pub struct Accepted {
     pub why: String,
 }
 
+impl Accepted {
+    pub fn covers(&self, scenario: &str, version: &semver::Version) -> bool {
+        self.scenario.as_ref().is_none_or(|name| name == scenario) && Versions::admit(&self.versions, version)
+    }
+}
+
 /// A tracker file, checked.
 pub struct Adapter {
     pub name: String,

@@ -2,7 +2,6 @@
 
 use super::drift::{self, Change, Grade};
 use super::{Judge, Judgement, Miss};
-use crate::scenario::Versions;
 use crate::trace::{Failure, Usage};
 use crate::{input::bad, record::Timeline, record::version_of, sandbox::Strength, text};
 use anyhow::{Context, Result, bail};
@@ -176,12 +175,8 @@ impl Report {
                 judge.subject.name()
             );
         }
-        let applies = |entry: &&crate::tracker::Accepted| {
-            judged().any(|case| {
-                entry.scenario.as_ref().is_none_or(|name| *name == case.scenario)
-                    && Versions::admit(&entry.versions, &case.claude)
-            })
-        };
+        let applies =
+            |entry: &&crate::tracker::Accepted| judged().any(|case| entry.covers(&case.scenario, &case.claude));
         let accepted = judge.subject.accepted().iter().filter(applies).map(|entry| entry.why.clone()).collect();
         let memory = crate::platform::peak_memory();
         Ok(Report {

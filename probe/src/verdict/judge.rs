@@ -2,13 +2,13 @@
 
 use super::notifications::Notifications;
 use super::subject::{self, Subject};
-use crate::{claude::events, record::version_of, scenario::Versions, tracker::Accepted};
+use crate::{claude::events, record::version_of, tracker::Accepted};
 use anyhow::{Context, Result};
 use hookstate::State;
 use hookstate::recording::{Checkpoint, Line, Recording};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Entry};
 use std::sync::OnceLock;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -79,9 +79,12 @@ pub struct Judge {
     notifications: OnceLock<Notifications>,
 }
 
-fn covers(entry: &Accepted, recording: &Recording) -> bool {
-    entry.scenario.as_ref().is_none_or(|name| *name == recording.header.scenario)
-        && Versions::admit(&entry.versions, &version_of(recording))
+fn accepts(entry: &Accepted, recording: &Recording, miss: &Miss) -> bool {
+    miss.class != Class::Blind
+        && entry.covers(&recording.header.scenario, &version_of(recording))
+        && entry.step.is_none_or(|step| step == miss.step)
+        && entry.state.is_none_or(|state| state.0 == miss.truth)
+        && entry.after.as_ref().is_none_or(|event| miss.cause.first() == Some(event))
 }
 
 fn checkpoints(recording: &Recording) -> impl Iterator<Item = (usize, &Checkpoint)> {
@@ -112,9 +115,25 @@ impl Judge {
                 || self.subject.replay(&order),
                 |words| Ok(crate::tracker::Replayed { words, printed: None }),
             )?;
+            let mut previous: Option<Miss> = None;
             for (((index, checkpoint), word), blind) in checkpoints(&order).zip(&replayed.words).zip(&blind) {
-                if !self.is_right(word, checkpoint)? && !misses.contains_key(&index) {
-                    misses.insert(index, self.explain(&order, index, checkpoint, word, *blind)?);
+                if self.is_right(word, checkpoint)? {
+                    previous = None;
+                } else if let Entry::Vacant(first) = misses.entry(index) {
+                    let mut miss = self.explain(&order, index, checkpoint, word, *blind)?;
+                    // Still wrong in the same way, so for the same reason.
+                    if let Some(same) = previous.filter(|old| {
+                        !blind && old.class != Class::Blind && (old.truth, &old.shown) == (miss.truth, word)
+                    }) {
+                        (miss.cause, miss.unsubscribed) = (same.cause, same.unsubscribed);
+                    }
+                    miss.accepted = self
+                        .subject
+                        .accepted()
+                        .iter()
+                        .find(|entry| accepts(entry, recording, &miss))
+                        .map(|entry| entry.why.clone());
+                    previous = Some(first.insert(miss).clone());
                 }
             }
             if number == 0 {
@@ -152,13 +171,6 @@ impl Judge {
                 },
             )
         };
-        let cause = names(&|_| true);
-        let accepts = |entry: &&Accepted| {
-            covers(entry, recording)
-                && entry.step.is_none_or(|step| step == checkpoint.step)
-                && entry.state.is_none_or(|state| state.0 == checkpoint.state)
-                && entry.after.as_ref().is_none_or(|event| cause.first() == Some(event))
-        };
         Ok(Miss {
             class: if blind {
                 Class::Blind
@@ -172,8 +184,8 @@ impl Judge {
             shown: word.to_owned(),
             last_hooks: hooks[hooks.len().saturating_sub(4)..].iter().map(|hook| events::label(hook)).collect(),
             unsubscribed: names(&|hook| !self.subject.subscribes_to(hook)),
-            accepted: self.subject.accepted().iter().filter(|_| !blind).find(accepts).map(|entry| entry.why.clone()),
-            cause,
+            accepted: None,
+            cause: names(&|_| true),
         })
     }
 
