@@ -39,8 +39,13 @@ pub fn config(setup: &Setup, work: &Path) -> Value {
 }
 
 pub fn settings(setup: &Setup) -> Value {
+    // Claude would tell the operator's desktop to open its links with the disposable binary.
+    let mut settings = json!({"disableDeepLinkRegistration": "disable"});
     // Older releases ask for consent to auto mode.
-    if setup.mode == Mode::Auto { json!({"skipAutoPermissionPrompt": true}) } else { json!({}) }
+    if setup.mode == Mode::Auto {
+        settings["skipAutoPermissionPrompt"] = true.into();
+    }
+    settings
 }
 
 pub fn variables(setup: &Setup, model_url: &str, retries: usize, as_root: bool) -> Vec<(String, String)> {

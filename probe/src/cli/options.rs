@@ -78,13 +78,13 @@ impl Judged {
     }
 }
 
-/// A run computes for about half of its time, and a Claude takes 300 MB.
+/// A run waits for longer than it computes, and a Claude takes 300 MB.
 pub fn default_jobs(judge: &Judge) -> usize {
     // Without namespaces, two copies of a tracker would share /tmp and its ports.
     if judge.subject.workers().is_some_and(|workers| workers.strength == Strength::Light) {
         1
     } else {
-        (parallel::cores() * 3).min(32)
+        (parallel::cores() * 4).min(32)
     }
 }
 

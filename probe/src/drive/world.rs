@@ -1,7 +1,7 @@
 //! Everything that a run can see. Terminal output, hooks and model requests
 //! come through one channel, and `tick` takes them in.
 
-use super::calm::{Calm, TICK};
+use super::calm::Calm;
 use super::{hooks::Hooks, launcher::Launcher, truth::Sight};
 use crate::claude::status::{self, Status};
 use crate::claude::{events, screen};
@@ -119,11 +119,12 @@ impl<'a> World<'a> {
     /// Takes in what comes for one tick, and then looks.
     pub fn tick(&mut self) -> Result<(), Fault> {
         interrupt::check()?;
-        let end = Instant::now() + TICK;
+        let mut end = self.calm.next_sample();
         while let Some(input) =
             end.checked_duration_since(Instant::now()).and_then(|left| self.inputs.recv_timeout(left).ok())
         {
             self.take(input)?;
+            end = end.min(self.calm.next_sample());
         }
         // What came while this thread waited for a CPU must count before it judges.
         for input in self.inputs.try_iter().take(QUEUE).collect::<Vec<_>>() {
