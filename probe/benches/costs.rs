@@ -6,9 +6,9 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use serde_json::Value;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{fs, time::Instant};
+use std::{os::unix::net::UnixListener, path::Path};
 
 struct Measured {
     wall: f64,
@@ -70,6 +70,23 @@ impl Measured {
     }
 }
 
+/// Milliseconds of CPU for one `probe record`, started directly.
+fn recorder_alone() -> Result<f64> {
+    const TIMES: usize = 500;
+    let folder = tempfile::tempdir()?;
+    let (listener, payload) = (UnixListener::bind(folder.path().join("hooks.sock"))?, folder.path().join("payload"));
+    fs::write(&payload, "x".repeat(1000))?;
+    let before = children_cpu()?;
+    for _ in 0..TIMES {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_probe"));
+        let mut recorder =
+            command.arg("record").arg(folder.path()).env_clear().stdin(fs::File::open(&payload)?).spawn()?;
+        ensure!(io::copy(&mut listener.accept()?.0, &mut io::sink())? > 1000, "the payload did not arrive");
+        recorder.wait()?;
+    }
+    Ok(1000.0 * (children_cpu()? - before) / TIMES as f64)
+}
+
 fn corpus(out: &mut impl Write, repo: &Path, version: &str) -> Result<()> {
     // Installs it, and takes the first start out of the figures.
     probe(repo, &["run", "scenarios/plain-turn.toml", "--claude", version])?;
@@ -82,10 +99,11 @@ fn corpus(out: &mut impl Write, repo: &Path, version: &str) -> Result<()> {
         run.report["sandbox"]
     )?;
     writeln!(out, "  CPU: probe {:.2} s, Claude {claude:.1} s: {:.1}%", run.own_cpu(), 100.0 * run.own_cpu() / claude)?;
+    let in_run = 1000.0 * run.runs("recorder_cpu").sum::<f64>() / run.runs("hooks").sum::<f64>();
     writeln!(
         out,
-        "  recorder: {:.2} ms of CPU a hook",
-        1000.0 * run.runs("recorder_cpu").sum::<f64>() / run.runs("hooks").sum::<f64>()
+        "  recorder: {in_run:.2} ms of CPU a hook with the shell that Claude starts, {:.2} ms alone",
+        recorder_alone()?
     )?;
     writeln!(out, "  memory: main process {:.1} MB, largest worker {:.1} MB", run.megabytes(), run.worker_megabytes())?;
     // The longest scenario is timed alone, since beside others it also waits for a CPU.

@@ -1,6 +1,5 @@
-use super::{config, console, options};
-use crate::record::Store;
-use crate::{atomic, scenario::ScenarioFile, tracker::TrackerFile};
+use super::{config, console, options, schema::Kind};
+use crate::{atomic, record::Store};
 use anyhow::{Context, Result};
 use std::path::Path;
 
@@ -26,7 +25,7 @@ impl Init {
             (format!("scenarios/{FIRST_SCENARIO}.toml"), format!("#:schema ../schema/scenario.json\n{scenario}")),
             (format!("{}/{version}/{FIRST_SCENARIO}.jsonl", options::RECORDINGS), recording.to_string()),
             ("tracker.toml".to_owned(), include_str!("../../templates/tracker.toml").to_owned()),
-            ("tracker-hooks.json".to_owned(), super::supervise::hooks_block(&recording.header.events, "probe")),
+            ("tracker-hooks.json".to_owned(), super::settings::hooks_block(&recording.header.events, "probe")),
             ("schema/scenario.json".to_owned(), Kind::Scenario.schema()),
             ("schema/tracker.json".to_owned(), Kind::Tracker.schema()),
         ];
@@ -40,39 +39,5 @@ impl Init {
         console::print(
             "\nNext:\n  probe run scenarios/*.toml\n  probe check --tracker tracker.toml    once it points at your hooks\n",
         )
-    }
-}
-
-/// Print the JSON Schema of a scenario or tracker file, for editors
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  probe schema scenario > schema/scenario.json")]
-pub struct Schema {
-    kind: Kind,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
-    Scenario,
-    Tracker,
-}
-
-impl Kind {
-    fn schema(self) -> String {
-        // The draft that TOML editors read.
-        let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-        let mut schema = match self {
-            Kind::Scenario => generator.into_root_schema_for::<ScenarioFile>(),
-            Kind::Tracker => generator.into_root_schema_for::<TrackerFile>(),
-        };
-        if let Kind::Scenario = self {
-            schema.insert("required".to_owned(), ["steps"].into());
-        }
-        format!("{:#}\n", schema.as_value())
-    }
-}
-
-impl Schema {
-    pub fn execute(self) -> Result<()> {
-        console::print(&self.kind.schema())
     }
 }

@@ -18,7 +18,7 @@ pub fn dispatch() -> Option<ExitCode> {
         ("worker", []) => worker::serve(),
         ("standin", []) => drop(tracker::standin::serve()),
         ("observe", _) if !rest.iter().any(|argument| argument == "--help" || argument == "-h") => {
-            drop(super::supervise::Observe::try_parse_from(&arguments).map(super::supervise::Observe::execute));
+            drop(super::sessions::Observe::try_parse_from(&arguments).map(super::sessions::Observe::execute));
         }
         _ => return None,
     }

@@ -1,7 +1,8 @@
-//! The command line: one file per command. Only this folder prints or chooses an exit code.
+//! The command line: a file for each command. Only this folder prints or chooses an exit code.
 
 mod bisect;
 mod cache;
+mod catalogue;
 mod check;
 mod config;
 mod console;
@@ -10,13 +11,16 @@ mod doctor;
 mod export;
 mod host;
 mod init;
+mod install;
 mod internal;
 mod issue;
 mod merge;
 mod options;
 mod run;
+mod schema;
+mod sessions;
+mod settings;
 mod show;
-mod supervise;
 
 use crate::{input::BadInput, interrupt, verdict::Status};
 use anyhow::Result;
@@ -46,18 +50,18 @@ enum Command {
     Diff(diff::Diff),
     Bisect(bisect::Bisect),
     Show(show::Show),
-    Catalogue(show::Catalogue),
+    Catalogue(catalogue::Catalogue),
     Export(export::Export),
     Merge(merge::Merge),
     Issue(issue::Issue),
     Init(init::Init),
-    Schema(init::Schema),
-    Install(cache::Install),
+    Schema(schema::Schema),
+    Install(install::Install),
     Cache(cache::Cache),
     Doctor(doctor::Doctor),
-    Settings(supervise::Settings),
-    Observe(supervise::Observe),
-    Status(supervise::Status),
+    Settings(settings::Settings),
+    Observe(sessions::Observe),
+    Status(sessions::Status),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  probe completions bash > ~/.local/share/bash-completion/completions/probe")]
     Completions {

@@ -1,6 +1,5 @@
 use super::{console, options::Recorded};
-use crate::report::{catalogue, terminal};
-use crate::{input, record::Store, scenario};
+use crate::{input, record::Store, report::terminal};
 use anyhow::Result;
 use semver::Version;
 use std::path::PathBuf;
@@ -34,22 +33,5 @@ impl Show {
         }
         let shown = if self.claude.is_empty() { &named[named.len() - 1..] } else { &named };
         console::print(&shown.iter().map(|recording| terminal::timeline(recording)).collect::<Vec<_>>().join("\n"))
-    }
-}
-
-/// Print a Markdown page of what each scenario recorded on each version
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  probe catalogue > docs/catalogue.md")]
-pub struct Catalogue {
-    /// Scenario files [default: those built in]
-    files: Vec<PathBuf>,
-    #[command(flatten)]
-    recorded: Recorded,
-}
-
-impl Catalogue {
-    pub fn execute(self) -> Result<()> {
-        let scenarios = if self.files.is_empty() { scenario::built_in()? } else { scenario::load_all(&self.files)? };
-        console::print(&catalogue::render(&scenarios, &self.recorded.load(&[])?))
     }
 }

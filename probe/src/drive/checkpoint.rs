@@ -45,6 +45,11 @@ impl World<'_> {
         let needs_hold = state == State::Active && until.is_empty();
         let further = until.iter().map(ToString::to_string).chain(needs_hold.then(|| "a held reply".to_owned()));
         let what = std::iter::once(state.to_string()).chain(further).collect::<Vec<_>>().join(" with ");
+        // A file or text appears without a sign, so the settle window must start over once it has.
+        if until.iter().any(|condition| matches!(condition, Condition::File(_) | Condition::Screen(_))) {
+            self.wait(&what, Awaiting::Timer, |world| until.iter().all(|condition| world.holds(condition)))?;
+            self.calm.disturb();
+        }
         self.wait(&what, if until.is_empty() { Awaiting::Script } else { Awaiting::Timer }, |world| {
             world.calm.settled()
                 && world.sight.state() == Ok(state)

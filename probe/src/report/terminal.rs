@@ -54,11 +54,13 @@ pub fn case_line(case: &Case) -> String {
         Status::Skipped => DIM,
     };
     let longest = case.runs.iter().map(|usage| usage.wall).max().unwrap_or(Duration::ZERO);
+    let why = summary::notes(case).into_iter().next().filter(|_| case.status <= Status::CouldNotTell);
+    let why = why.map(|note| format!(": {}", text::brief(&note.text, 100))).unwrap_or_default();
     format!(
         "{} {:>5.1}s  {}",
         paint(style, &format!("{:>14}", case.status.word())),
         longest.as_secs_f64(),
-        paint(Style::new(), &summary::name(case))
+        paint(Style::new(), &(summary::name(case) + &why))
     )
 }
 

@@ -1,6 +1,6 @@
 //! A program that misbehaves where Claude would be. It never stands in for Claude's behaviour.
 
-use crate::support::{CLAUDE, NEWEST, Outcome, Project, names_in, scenario};
+use crate::support::{CLAUDE, NEWEST, Outcome, PROBE, Project, names_in, scenario};
 
 const FAKE: &str = r#"
 rule=$(printf '─%.0s' {1..100})
@@ -20,6 +20,7 @@ case $FAULT in
   deep-hook) printf '{"a":%.0s' {1..1000} | hook;;
   huge-request) post /v1/messages 99999999999 '';;
   strange-request) post /v9/other 2 '{}';;
+  long-event) printf '{"hook_event_name": "BrandNew", "text": "%5000s"}' | hook;;
   new-event) echo '{"hook_event_name": "BrandNew", "new_field": [1]}' | hook;;
 esac
 exec sleep 60
@@ -102,6 +103,19 @@ fn a_program_that_is_not_claude_is_no_verdict() {
     project.script("fake", "echo 'not what you think'");
     run(&project).exits(3).says("did not show its version").says("not what you think");
     project.probe(&["run", "none.toml", "--claude", "./missing"]).exits(3).says("cannot use ./missing");
+}
+
+#[test]
+fn a_probe_killed_in_the_middle_of_a_write_leaves_the_old_recording_whole() {
+    let project = project_with(&["long-event"]);
+    project.write("recordings/9.9.9/long-event.jsonl", "old");
+    // The limit on file size kills it partway through the recording.
+    let script = "ulimit -c 0 -f 2; exec \"$0\" run long-event.toml --claude ./fake --sandbox strict --update";
+    assert_eq!(Outcome::of(project.command("bash").args(["-c", script, PROBE])).code, None);
+    assert_eq!(project.read("recordings/9.9.9/long-event.jsonl"), "old");
+
+    std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(|| run(&project).exits(0)))));
+    assert!(project.read("recordings/9.9.9/long-event.jsonl").parse::<hookstate::recording::Recording>().is_ok());
 }
 
 #[test]

@@ -156,6 +156,15 @@ fn any_script_s_text_reaches_claude_as_it_is() {
 }
 
 #[test]
+fn a_tool_that_computes_can_be_awaited_by_its_file() {
+    let project = Project::new();
+    let text = "replies = [{ tool = 'Bash', input = { command = 'touch started; while :; do :; done' } }]
+        steps = [{ prompt = 'hi' }, { wait = 'active', until = { file = 'started' }, expect = 'PreToolUse', forbid = 'PostToolUse' }]
+        claude = { mode = 'bypassPermissions', settings.skipDangerousModePermissionPrompt = true }";
+    project.write("busy.toml", text).run(&["busy.toml", "--update"]).exits(0);
+}
+
+#[test]
 fn init_gives_a_project_that_passes() {
     let project = Project::new();
     project.write("tracker.toml", "mine").probe(&["init"]).exits(0).says("kept  tracker.toml");

@@ -1,6 +1,6 @@
 use crate::platform::{Life, Process, below};
 use procfs::{FromRead, ProcError, process::Stat};
-use std::{collections::HashSet, fs, io, sync::OnceLock};
+use std::{collections::HashMap, fs, io, os::unix::fs::DirEntryExt, sync::OnceLock};
 
 /// `None` only when the process certainly does not exist.
 pub fn process(pid: i32) -> io::Result<Option<Process>> {
@@ -51,20 +51,22 @@ pub fn peak_memory() -> u64 {
 /// Lists this process's descendants, and remembers the rest so as not to read them again.
 #[derive(Default)]
 pub struct Descendants {
-    strangers: HashSet<i32>,
+    /// Each with the inode of its /proc entry, which a reused pid does not keep.
+    strangers: HashMap<i32, u64>,
 }
 
 impl Descendants {
     pub fn list(&mut self) -> Vec<Process> {
         let me = std::process::id().cast_signed();
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let pids: HashSet<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-        self.strangers.retain(|pid| pids.contains(pid));
-        let unknown = pids.iter().filter(|pid| **pid != me && !self.strangers.contains(pid));
+        let present: HashMap<i32, u64> =
+            entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.ino()))).collect();
+        self.strangers.retain(|pid, inode| present.get(pid) == Some(inode));
+        let unknown = present.keys().filter(|pid| **pid != me && !self.strangers.contains_key(pid));
         let (ours, others) = below([me].into(), unknown.filter_map(|&pid| process(pid).ok()?).collect());
         // One whose parent has just ended may yet turn out to be ours.
-        let (strangers, _) = below(self.strangers.iter().copied().chain([0]).collect(), others);
-        self.strangers.extend(strangers.iter().map(|process| process.pid));
+        let (strangers, _) = below(self.strangers.keys().copied().chain([0]).collect(), others);
+        self.strangers.extend(strangers.iter().map(|process| (process.pid, present[&process.pid])));
         ours
     }
 }
