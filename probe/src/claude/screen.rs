@@ -6,6 +6,9 @@ use expectrl::Needle;
 /// Claude's title starts with this when it is not working, and with a spinner when it is.
 const RESTING_TITLE: char = '✳';
 const WORKING_HINT: &str = "esc to interrupt";
+/// The line above the input box starts with one of these, during a turn and after it.
+const SPINNER: [char; 7] = ['·', '✢', '*', '✳', '✶', '✻', '✽'];
+const STILL_GOING: &[&str] = &["…", "Waiting for"];
 const PROMPT_MARKS: [char; 3] = ['❯', '>', '!'];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,10 +30,17 @@ pub fn read(screen: &str, title: &str) -> Reading {
         let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
         return Reading::Input {
             text: text.replacen(PROMPT_MARKS, "", 1).trim().to_owned(),
-            working: spinning || hinted,
+            working: spinning || hinted || spinner_shows(&rows[..top]),
         };
     }
     Dialog::read(&rows).map_or(Reading::Unrecognised, Reading::Dialog)
+}
+
+/// The only sign of work inside tmux, where the title stands still, once typed
+/// text or a background agent has pushed the hint out.
+fn spinner_shows(above_input: &[&str]) -> bool {
+    let last = above_input.iter().rfind(|row| row.starts_with(|first| first != ' ' && !PROMPT_MARKS.contains(&first)));
+    last.is_some_and(|row| row.starts_with(SPINNER) && STILL_GOING.iter().any(|words| row.contains(words)))
 }
 
 /// A line across the screen. It may carry a label.

@@ -25,6 +25,16 @@ fn a_dialog_quoted_in_the_transcript_is_no_dialog() {
 }
 
 #[test]
+fn the_spinner_shows_work_when_the_title_does_not() {
+    let working = |above: &str| {
+        read(&screen(&[above, "RULE", "❯ typed", "RULE"]), "✳ Claude Code")
+            == Reading::Input { text: "typed".to_owned(), working: true }
+    };
+    assert!(working("✻ Thinking…\n   a tip") && working("✻ Waiting for 1 background agent\n\n❯ queued"));
+    assert!(!working("✻ Waiting for 1 background agent\n✻ Worked for 3s") && !working("● Well…"));
+}
+
+#[test]
 fn an_exact_label_wins_and_an_unclear_one_is_refused() {
     let dialog = dialog(&[
         "RULE",
