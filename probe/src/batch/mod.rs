@@ -34,11 +34,25 @@ pub struct Planned<'a> {
     pub baseline: Option<Version>,
 }
 
+/// Longest first, so that none is left for last. The longest mostly wait, so
+/// each is followed by shorter ones that keep the cores busy meanwhile.
+fn overlapping(mut planned: Vec<Planned>) -> Vec<Planned> {
+    const SPACING: usize = 4;
+    planned.sort_by_key(|plan| std::cmp::Reverse(plan.scenario.waiting()));
+    let mut shorter = planned.split_off(planned.len() / (2 * SPACING)).into_iter();
+    let mut order = Vec::new();
+    for long in planned {
+        order.push(long);
+        order.extend(shorter.by_ref().take(SPACING));
+    }
+    order.extend(shorter);
+    order
+}
+
 impl Batch<'_> {
     /// `on_case` sees each case as it ends, with the trace that best explains it.
-    pub fn run(&self, mut planned: Vec<Planned>, on_case: impl Fn(&mut Case, &Trace) + Sync) -> Result<Vec<Case>> {
-        // Those that mostly wait go first, so that they overlap with those that compute.
-        planned.sort_by_key(|plan| std::cmp::Reverse(plan.scenario.waiting()));
+    pub fn run(&self, planned: Vec<Planned>, on_case: impl Fn(&mut Case, &Trace) + Sync) -> Result<Vec<Case>> {
+        let planned = overlapping(planned);
         let times = if self.update { self.repeat.max(2) } else { self.repeat };
         let pending: Vec<_> = planned.iter().map(|plan| (plan, Mutex::new(Runs::default()))).collect();
         let queue = pending.iter().flat_map(|entry| std::iter::repeat_n(entry, times));

@@ -84,7 +84,7 @@ pub fn default_jobs(judge: &Judge) -> usize {
     if judge.subject.workers().is_some_and(|workers| workers.strength == Strength::Light) {
         1
     } else {
-        (parallel::cores() * 4).min(32)
+        (parallel::cores() * 5).min(32)
     }
 }
 

@@ -37,7 +37,7 @@ pub struct Run {
     /// Run each scenario this many times; they must all agree
     #[arg(long, value_name = "N", default_value = "1")]
     repeat: NonZero<usize>,
-    /// How many to run at once [default: four a core]
+    /// How many to run at once [default: five a core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
     /// The mildest grade of drift that fails

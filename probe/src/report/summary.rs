@@ -112,6 +112,7 @@ pub struct Note {
     pub text: String,
 }
 
+/// Most serious first.
 pub fn notes(case: &Case) -> Vec<Note> {
     let serious = |text: &str| Note { serious: true, text: text.to_owned() };
     let missed = case
@@ -129,9 +130,8 @@ pub fn notes(case: &Case) -> Vec<Note> {
             .map(|change| Note { serious: change.grade <= Grade::FieldRemoved, text: changes::line(change) })
             .collect(),
     });
-    let mut notes: Vec<_> = missed.chain(found).collect();
-    notes.sort_by_key(|note| !note.serious);
-    notes
+    let (failing, tolerated): (Vec<_>, Vec<_>) = missed.partition(|note| note.serious);
+    failing.into_iter().chain(found).chain(tolerated).collect()
 }
 
 /// A failure or an unstable run, in full.
