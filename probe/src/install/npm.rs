@@ -1,10 +1,11 @@
 //! The `npm` client does all the networking, so the user's mirror, proxy and
 //! integrity checks apply.
 
-use crate::{interrupt, platform, text};
+use crate::{interrupt, json, platform, text};
 use anyhow::{Context, Result, bail};
 use semver::Version;
 use serde::Deserialize;
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Seek};
@@ -56,7 +57,9 @@ fn npm(command: &mut Command) -> Result<String> {
 
 pub fn releases() -> Result<Releases> {
     let listed = npm(Command::new("npm").args(["view", PACKAGE, "versions", "dist-tags", "--json"]))?;
-    let mut releases: Releases = serde_json::from_str(&listed).context("cannot read npm's list of releases")?;
+    // npm 12 gives an array, with an entry for each version that matches.
+    let entry = |listed: Value| Releases::deserialize(json::items(&listed).last().unwrap_or(&listed));
+    let mut releases = serde_json::from_str(&listed).and_then(entry).context("cannot read npm's list of releases")?;
     releases.versions.retain(|version| *version >= FIRST_NATIVE);
     releases.versions.sort();
     Ok(releases)
@@ -66,13 +69,16 @@ pub fn releases() -> Result<Releases> {
 /// cache included, which would otherwise keep 100 MB of every version for good.
 pub fn download(version: &Version, scratch: &Path, to: &Path) -> Result<()> {
     let package = format!("{PACKAGE}-{}@{version}", platform::npm_platform());
-    let printed = npm(Command::new("npm")
+    // The user's config decides what npm prints, so the folder says what it wrote.
+    npm(Command::new("npm")
         .args(["pack", &package, "--pack-destination"])
         .arg(scratch)
         .arg("--cache")
-        .arg(scratch.join("npm")))?;
-    let tarball =
-        File::open(scratch.join(printed.lines().last().unwrap_or_default())).context("npm left no package")?;
+        .arg(scratch.join("npm"))
+        .arg("--dry-run=false"))?;
+    let mut files = fs::read_dir(scratch)?.flatten().map(|entry| entry.path());
+    let packed = files.find(|path| path.extension().is_some_and(|extension| extension == "tgz"));
+    let tarball = File::open(packed.context("npm left no package")?)?;
     let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(tarball));
     for entry in archive.entries()? {
         let mut entry = entry?;

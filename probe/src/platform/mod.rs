@@ -10,7 +10,7 @@ pub use linux::*;
 #[cfg(not(target_os = "linux"))]
 pub use portable::*;
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{collections::HashSet, fs::File, io::Read, path::PathBuf};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Process {
@@ -55,7 +55,15 @@ pub fn npm_platform() -> String {
         "aarch64" => "arm64",
         other => other,
     };
-    format!("{system}-{architecture}{}", if cfg!(target_env = "musl") { "-musl" } else { "" })
+    format!("{system}-{architecture}{}", if host_has_musl() { "-musl" } else { "" })
+}
+
+/// The system's shell names its loader near its start. probe's own target says
+/// nothing, since a static build runs anywhere, and musl's loader may be installed beside glibc.
+fn host_has_musl() -> bool {
+    let mut start = Vec::new();
+    let read = File::open("/bin/sh").and_then(|shell| shell.take(4096).read_to_end(&mut start));
+    read.is_ok() && String::from_utf8_lossy(&start).contains("/ld-musl-")
 }
 
 /// Programs that reach the operator's credentials whatever HOME is. The sandbox's PATH shadows them.

@@ -1,10 +1,11 @@
-//! The cache, against an `npm` that can fail on demand.
+//! The cache, against the real npm clients and against an `npm` that can fail on demand.
 
 use crate::support::{Outcome, PROBE, Project, eventually, names_in};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 const NPM: &str = r#"
-echo "$1" >> calls
+echo "$1 $2" >> calls
 if [ "$1" = view ]; then echo '{"versions": ["2.1.1", "2.1.200", "2.1.201", "2.1.203"], "dist-tags": {"latest": "2.1.203"}}'; exit; fi
 case $FAULT in
   refuse) echo 'npm error 403 Forbidden' >&2; exit 1;;
@@ -97,4 +98,32 @@ fn the_cache_is_bounded_and_spares_a_build_in_use() {
     in_use.lock_shared().unwrap();
     Outcome::of(&mut probe(&project, &["cache", "prune"])).exits(0).says("1 build,");
     assert_eq!(names_in(&project.path("cache/builds")), ["2.1.200"]);
+}
+
+#[test]
+fn npm_10_11_and_12_each_install_whatever_the_user_s_config_prints() {
+    for major in ["10", "11", "12"] {
+        let client = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("npm-{major}"));
+        let project = Project::new();
+        let get = ["install", "--no-save", "--no-audit", &format!("npm@{major}"), "--prefix"];
+        Outcome::of(project.command("npm").args(get).arg(&client)).exits(0);
+        std::os::unix::fs::symlink(client.join("node_modules/.bin"), project.path("bin")).unwrap();
+        assert!(Outcome::of(project.with_bin("npm").arg("--version")).stdout.starts_with(major));
+        for json in ["false", "true"] {
+            let installed = Outcome::of(probe(&project, &["install", "latest"]).env("npm_config_json", json)).exits(0);
+            assert!(std::fs::metadata(installed.stdout.trim()).unwrap().len() > 100_000_000);
+            std::fs::remove_dir_all(project.path("cache")).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_host_s_shell_decides_between_musl_and_glibc() {
+    for (loader, musl) in [("/lib/ld-musl-x86_64.so.1", true), ("/lib64/ld-linux-x86-64.so.2", false)] {
+        let project = project();
+        project.write("shell", format!("\x7fELF\0{loader}\0"));
+        let script = "mount --bind shell /bin/sh; PATH=\"$PWD/bin:$PATH\" PROBE_CACHE=cache \"$PROBE\" install 2.1.200";
+        Outcome::of(&mut project.in_namespaces(script)).exits(0);
+        assert_eq!(project.read("calls").contains("-musl@2.1.200"), musl);
+    }
 }
