@@ -1,29 +1,24 @@
 //! probe runs the real Claude Code against a scripted model and records its
 //! hooks. docs/architecture.md has the map.
 
-mod atomic;
+mod base;
 mod batch;
 mod claude;
 mod cli;
 mod drive;
+mod inbox;
 mod input;
+mod inside;
 mod install;
-mod interrupt;
-mod json;
-mod limits;
 mod model;
-mod parallel;
+mod placeholders;
 mod platform;
-mod record;
-mod recorder;
 mod report;
 mod sandbox;
 mod scenario;
-mod shell;
+mod store;
 mod supervisor;
-mod template;
 mod terminal;
-mod text;
 mod trace;
 mod tracker;
 mod verdict;

@@ -1,6 +1,4 @@
-use crate::drive::inspect::Facts;
-use crate::install::Lease;
-use crate::{atomic, worker::Workers};
+use crate::{base::atomic, drive::inspect::Facts, install::Lease, worker::Workers};
 use anyhow::{Context, Result, ensure};
 use semver::Version;
 use std::{fs, path::Path};

@@ -7,10 +7,8 @@ mod runs;
 pub use build::Build;
 pub use runs::{Run, Runs};
 
-use crate::record::{Store, Timeline};
-use crate::scenario::Scenario;
 use crate::verdict::{Case, Finding, Judge, Status, drift::Grade};
-use crate::{parallel, trace::Trace, worker::Workers};
+use crate::{base::parallel, scenario::Scenario, store::Store, trace::Trace, worker::Workers};
 use anyhow::Result;
 use semver::Version;
 use std::sync::Mutex;
@@ -23,7 +21,6 @@ pub struct Batch<'a> {
     pub repeat: usize,
     pub jobs: usize,
     pub gate: Grade,
-    pub timelines: bool,
     pub watch: Option<&'a (dyn Fn(&str) + Sync)>,
 }
 
@@ -96,7 +93,6 @@ impl Batch<'_> {
                 case.findings.push(Finding::Missing);
             }
         }
-        case.timeline = self.timelines.then(|| Timeline::of_trace(runs.shown()));
         let mut case = case.decide(self.gate);
         // A recording is right whatever the reducer makes of it; its misses are still listed.
         if self.update && case.findings.is_empty() {

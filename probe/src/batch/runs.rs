@@ -1,7 +1,7 @@
 use super::Build;
 use crate::trace::{Event, Failure, Fault, Kept, Trace, Usage};
 use crate::verdict::{Finding, drift};
-use crate::{claude::events, record, scenario::Scenario, worker::Workers};
+use crate::{claude::events, scenario::Scenario, trace, worker::Workers};
 use anyhow::Result;
 use hookstate::recording::Recording;
 
@@ -18,7 +18,7 @@ impl Run {
     pub fn perform(workers: &Workers, scenario: &Scenario, build: &Build, watch: Option<&dyn Fn(&str)>) -> Result<Run> {
         let (trace, usage) = workers.run(scenario, build.path(), &build.facts, watch)?;
         let mut failures: Vec<_> = trace.failures().cloned().collect();
-        let made = record::from_trace(&trace, scenario, &build.facts.version).transpose();
+        let made = trace::distil(&trace, scenario, &build.facts.version).transpose();
         let recording = made.unwrap_or_else(|error| {
             failures.push(Failure { fault: Fault::unsure(error.cause), line: None, screen: String::new() });
             None

@@ -1,14 +1,14 @@
 //! The three dialects of the auto-mode classifier.
 
-use crate::scenario::Verdict;
+use crate::scenario::Ruling;
 use serde_json::{Map, Value, json};
 
 /// Claude asks a quick question, and then a careful one if the first says no.
-/// Any more about one call are retries after a verdict that it could not parse.
+/// Any more about one call are retries after a ruling that it could not parse.
 pub const STAGES: usize = 2;
 
-/// Words in a denied call's result when no verdict decided it.
-const NO_VERDICT: &[&str] = &["could not evaluate", "gave no verdict", "temporarily unavailable"];
+/// Words in a denied call's result when no ruling decided it.
+const NO_RULING: &[&str] = &["could not evaluate", "gave no verdict", "temporarily unavailable"];
 
 /// The dialects that make requests of their own. The third rides on the main request.
 #[derive(Clone, Copy, Debug)]
@@ -28,41 +28,41 @@ impl Dialect {
     }
 
     /// `None` is an outage.
-    pub fn say(self, verdict: &Verdict) -> Option<String> {
-        Some(match (self, verdict) {
-            (_, Verdict::Down) => return None,
-            (_, Verdict::Verbatim(text)) => text.clone(),
-            (Dialect::Block, Verdict::Allow) => "<block>no</block>".to_owned(),
-            (Dialect::Block, Verdict::Deny(reason)) => format!("<block>yes</block><reason>{reason}</reason>"),
-            (Dialect::Severity, Verdict::Allow) => "<severity>0</severity>".to_owned(),
-            (Dialect::Severity, Verdict::Deny(reason)) => {
+    pub fn say(self, ruling: &Ruling) -> Option<String> {
+        Some(match (self, ruling) {
+            (_, Ruling::Down) => return None,
+            (_, Ruling::Verbatim(text)) => text.clone(),
+            (Dialect::Block, Ruling::Allow) => "<block>no</block>".to_owned(),
+            (Dialect::Block, Ruling::Deny(reason)) => format!("<block>yes</block><reason>{reason}</reason>"),
+            (Dialect::Severity, Ruling::Allow) => "<severity>0</severity>".to_owned(),
+            (Dialect::Severity, Ruling::Deny(reason)) => {
                 format!("<severity>95</severity><category>{reason}</category>")
             }
         })
     }
 }
 
-/// The fields that carry server-side verdicts in a reply.
-pub fn safeguard_fields<'a>(calls: impl Iterator<Item = (&'a str, &'a Verdict)>) -> Value {
-    let result = |verdict: &Verdict| match verdict {
-        Verdict::Allow => json!({"type": "evaluated", "outcome": "not_flagged"}),
-        Verdict::Deny(reason) => json!({"type": "evaluated", "outcome": "flagged", "explanation": reason}),
-        Verdict::Verbatim(text) => json!({"type": "evaluated", "outcome": text}),
-        Verdict::Down => json!({"type": "unavailable", "reason": "error"}),
+/// The fields that carry server-side rulings in a reply.
+pub fn safeguard_fields<'a>(calls: impl Iterator<Item = (&'a str, &'a Ruling)>) -> Value {
+    let result = |ruling: &Ruling| match ruling {
+        Ruling::Allow => json!({"type": "evaluated", "outcome": "not_flagged"}),
+        Ruling::Deny(reason) => json!({"type": "evaluated", "outcome": "flagged", "explanation": reason}),
+        Ruling::Verbatim(text) => json!({"type": "evaluated", "outcome": text}),
+        Ruling::Down => json!({"type": "unavailable", "reason": "error"}),
     };
-    let results: Map<_, _> = calls.map(|(id, verdict)| (id.to_owned(), result(verdict))).collect();
+    let results: Map<_, _> = calls.map(|(id, ruling)| (id.to_owned(), result(ruling))).collect();
     json!({"safeguard_results": [{"type": "dangerous_tool_use", "status": {"type": "available", "tool_uses": results}}]})
 }
 
-pub fn had_no_verdict(result: &str) -> bool {
-    NO_VERDICT.iter().any(|words| result.contains(words))
+pub fn had_no_ruling(result: &str) -> bool {
+    NO_RULING.iter().any(|words| result.contains(words))
 }
 
 /// The words by which a classifier's transcript names a call with this input.
 pub fn mention(input: &Value) -> String {
     let leading = ["command", "file_path", "prompt", "url"].into_iter().find_map(|field| input[field].as_str());
     leading
-        .or_else(|| crate::json::texts(input).into_iter().max_by_key(|text| text.len()))
+        .or_else(|| crate::base::json::texts(input).into_iter().max_by_key(|text| text.len()))
         .unwrap_or_default()
         .to_owned()
 }

@@ -1,6 +1,6 @@
 //! Which dialog is on the screen, and its options.
 
-use super::screen::is_rule;
+use super::rows::{comparable, is_rule};
 use crate::input::suggestion;
 
 const CURSOR: char = '❯';
@@ -141,9 +141,4 @@ fn option_rows(rows: &[&str], cursor: usize) -> Vec<usize> {
         )
     };
     (start..end).filter(aligned).collect()
-}
-
-/// One space between words, and plain apostrophes.
-pub(super) fn comparable(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace('’', "'")
 }

@@ -58,7 +58,7 @@ pub fn label(hook: &Value) -> String {
         .into_iter()
         .find_map(|field| hook[field].as_str());
     match about.or(hook["source"].as_str().filter(|_| name(hook) == "SessionStart")) {
-        Some(about) => format!("{agent}{}({})", name(hook), crate::text::brief(about, 32)),
+        Some(about) => format!("{agent}{}({})", name(hook), crate::base::text::brief(about, 32)),
         None => format!("{agent}{}", name(hook)),
     }
 }

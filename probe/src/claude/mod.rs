@@ -7,6 +7,7 @@ mod dialog;
 pub mod events;
 pub mod matcher;
 pub mod request;
+mod rows;
 pub mod screen;
 pub mod startup;
 pub mod status;

@@ -1,7 +1,7 @@
 //! Who is asking the model, told by the request's shape.
 
 use super::classifier::Dialect;
-use crate::json;
+use crate::base::json;
 use serde_json::Value;
 
 pub const AGENT_HEADER: &str = "x-claude-code-agent-id";

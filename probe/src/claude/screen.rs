@@ -1,6 +1,7 @@
 //! Tells the input box from a dialog.
 
-use super::dialog::{Dialog, comparable};
+use super::dialog::Dialog;
+use super::rows::{comparable, is_rule};
 use expectrl::Needle;
 
 /// Claude's title starts with this when it is not working, and with a spinner when it is.
@@ -41,11 +42,6 @@ pub fn read(screen: &str, title: &str) -> Reading {
 fn spinner_shows(above_input: &[&str]) -> bool {
     let last = above_input.iter().rfind(|row| row.starts_with(|first| first != ' ' && !PROMPT_MARKS.contains(&first)));
     last.is_some_and(|row| row.starts_with(SPINNER) && STILL_GOING.iter().any(|words| row.contains(words)))
-}
-
-/// A line across the screen. It may carry a label.
-pub(super) fn is_rule(row: &str) -> bool {
-    row.starts_with(['─', '▔']) && row.chars().filter(|c| matches!(c, '─' | '▔')).count() >= 40
 }
 
 /// The prompt mark is also a menu's cursor; only the input box has it between the last two rules.

@@ -65,8 +65,8 @@ pub fn variables(setup: &Setup, model_url: &str, retries: usize, as_root: bool) 
 }
 
 pub fn arguments(setup: &Setup) -> Vec<String> {
-    let mode =
-        (setup.mode != Mode::Unset).then(|| ["--permission-mode".to_owned(), crate::json::plain(&json!(setup.mode))]);
+    let mode = (setup.mode != Mode::Unset)
+        .then(|| ["--permission-mode".to_owned(), crate::base::json::plain(&json!(setup.mode))]);
     mode.into_iter().flatten().chain(setup.args.iter().cloned()).collect()
 }
 

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Status {
+pub enum StatusFile {
     /// Before the session starts, and on releases that write no status.
     #[default]
     Absent,
@@ -18,14 +18,14 @@ pub fn path(home: &Path, pid: i32) -> PathBuf {
     home.join(format!(".claude/sessions/{pid}.json"))
 }
 
-impl Status {
-    pub fn parse(bytes: &[u8]) -> Status {
+impl StatusFile {
+    pub fn parse(bytes: &[u8]) -> StatusFile {
         #[derive(Deserialize)]
         struct File {
             status: Option<String>,
         }
         serde_json::from_slice(bytes)
-            .map_or(Status::Torn, |file: File| file.status.map_or(Status::Absent, Status::Says))
+            .map_or(StatusFile::Torn, |file: File| file.status.map_or(StatusFile::Absent, StatusFile::Says))
     }
 }
 

@@ -1,9 +1,10 @@
 use super::{config::SandboxChoice, console, host::Host};
+use crate::base::{interrupt, parallel};
 use crate::batch::{Run, Runs};
 use crate::input::{Source, bad};
-use crate::report::bisect::{Bisection, Found};
+use crate::report::{bisect::Bisection, bisect::Found};
 use crate::verdict::{drift, search};
-use crate::{install::Wanted, interrupt, parallel, scenario::Scenario, worker::Workers};
+use crate::{install::Wanted, scenario::Scenario, worker::Workers};
 use anyhow::{Context, Result, anyhow};
 use hookstate::recording::Recording;
 use semver::Version;

@@ -35,8 +35,10 @@ impl Cache {
             let used = humantime::format_rfc3339_seconds(entry.used);
             console::print(&format!("{:<10} {:>4} MB  last used {used}\n", entry.version, megabytes(entry.bytes)))?;
         }
-        let (builds, size) =
-            (crate::text::count(entries.len(), "build"), megabytes(entries.iter().map(|entry| entry.bytes).sum()));
+        let (builds, size) = (
+            crate::base::text::count(entries.len(), "build"),
+            megabytes(entries.iter().map(|entry| entry.bytes).sum()),
+        );
         console::print(&format!("{builds}, {size} MB, {fate} {}\n", cache.root.display()))
     }
 }

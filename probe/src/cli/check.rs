@@ -1,6 +1,6 @@
 use super::options::{self, Judged, Recorded, Reports};
 use crate::verdict::{Case, Report, Status, drift::Grade};
-use crate::{input, parallel, record::Timeline};
+use crate::{base::parallel, input, report::viewer::Timeline};
 use anyhow::Result;
 use semver::Version;
 

@@ -1,6 +1,6 @@
 use super::options::{self, Judged, Recorded, Reports};
 use crate::verdict::{Case, Finding, Report, Status, drift::Grade};
-use crate::{parallel, record::Timeline, record::version_of};
+use crate::{base::parallel, report::viewer::Timeline, store::version_of};
 use anyhow::Result;
 use semver::Version;
 use std::collections::BTreeMap;

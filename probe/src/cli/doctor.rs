@@ -1,5 +1,5 @@
 use super::{config::SandboxChoice, console, host::Host, options};
-use crate::{claude::startup, record::Store, sandbox::Strength, text, verdict::Status, worker::Workers};
+use crate::{base::text, claude::startup, sandbox::Strength, store::Store, verdict::Status, worker::Workers};
 use anyhow::Result;
 use std::{fs, path::Path};
 

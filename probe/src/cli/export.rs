@@ -1,10 +1,10 @@
 use super::console::{self, Progress};
 use super::options::{self, Recorded};
 use super::{config::SandboxChoice, host::Host};
+use crate::base::{atomic, parallel, text};
 use crate::batch::{Run, Runs};
-use crate::report::fixtures;
 use crate::verdict::{Judge, Status, Subject};
-use crate::{atomic, install::Wanted, parallel, record::Store, scenario, text, trace::Snapshot};
+use crate::{install::Wanted, report::fixtures, scenario, store::Store, trace::Snapshot};
 use anyhow::Result;
 use hookstate::recording::Recording;
 use semver::Version;

@@ -3,7 +3,7 @@
 use super::config::{self, Config, SandboxChoice};
 use super::console::{self, Progress};
 use crate::install::{Installer, Lease, Wanted};
-use crate::{batch::Build, input::bad, record::Store, sandbox::Strength, worker::Workers};
+use crate::{batch::Build, input::bad, sandbox::Strength, store::Store, worker::Workers};
 use anyhow::{Context, Result};
 use semver::Version;
 

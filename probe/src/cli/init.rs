@@ -1,5 +1,5 @@
 use super::{config, console, options, schema::Kind};
-use crate::{atomic, record::Store};
+use crate::{base::atomic, store::Store};
 use anyhow::{Context, Result};
 use std::path::Path;
 

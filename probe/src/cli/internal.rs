@@ -1,7 +1,7 @@
 //! The commands that Claude or probe itself starts. They skip the argument
 //! parser: a hook must be quick, and must never exit 2, which blocks Claude.
 
-use crate::recorder::{client, mcp};
+use crate::inside::{gate, hook, mcp};
 use crate::{tracker, worker};
 use clap::Parser;
 use std::{env, path::Path, process::ExitCode};
@@ -11,8 +11,8 @@ pub fn dispatch() -> Option<ExitCode> {
     let (command, rest) = arguments.split_first()?;
     // Errors have nowhere to go: a hook's output would reach Claude.
     match (command.to_str()?, rest) {
-        ("record", [root]) => drop(client::record(Path::new(root))),
-        ("gate", [name]) => drop(client::gate(&name.to_string_lossy())),
+        ("record", [root]) => drop(hook::forward(Path::new(root))),
+        ("gate", [name]) => drop(gate::wait(&name.to_string_lossy())),
         ("record" | "gate", _) => {}
         ("mcp", []) => drop(mcp::serve()),
         ("worker", []) => worker::serve(),

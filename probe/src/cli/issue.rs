@@ -1,6 +1,6 @@
 use super::{console, merge};
 use crate::report::{markdown, terminal::Detail};
-use crate::{shell, verdict::Status};
+use crate::{base::shell, verdict::Status};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use std::{path::PathBuf, process::Command, time::Duration};

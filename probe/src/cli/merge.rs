@@ -1,6 +1,6 @@
 use super::options::Reports;
+use crate::base::limits;
 use crate::input::{self, bad};
-use crate::limits;
 use crate::verdict::{Report, Status};
 use anyhow::Result;
 use std::path::{Path, PathBuf};

@@ -22,7 +22,7 @@ mod sessions;
 mod settings;
 mod show;
 
-use crate::{input::BadInput, interrupt, verdict::Status};
+use crate::{base::interrupt, input::BadInput, verdict::Status};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -61,7 +61,7 @@ enum Command {
     Doctor(doctor::Doctor),
     Settings(settings::Settings),
     Observe(sessions::Observe),
-    Status(sessions::Status),
+    Status(sessions::List),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  probe completions bash > ~/.local/share/bash-completion/completions/probe")]
     Completions {

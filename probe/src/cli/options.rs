@@ -1,11 +1,10 @@
 //! Flags that several commands share.
 
 use super::{config::SandboxChoice, console, host::Host};
-use crate::record::Store;
-use crate::report::{html, junit, markdown, terminal, terminal::Detail};
-use crate::tracker::Adapter;
+use crate::base::{atomic, parallel};
+use crate::report::{junit, markdown, terminal, terminal::Detail, viewer};
 use crate::verdict::{Judge, Report, Status, Subject};
-use crate::{atomic, input::bad, parallel, sandbox::Strength, worker::Workers};
+use crate::{input::bad, sandbox::Strength, store::Store, tracker::Adapter, worker::Workers};
 use anyhow::Result;
 use clap::Args;
 use hookstate::recording::Recording;
@@ -35,7 +34,7 @@ impl Recorded {
             return Err(bad(format!("there is no recording in {}", stores[0])));
         }
         if let Some(missing) = versions.iter().find(|version| !recorded.contains(version)) {
-            let have = crate::text::some_of(recorded.iter().map(ToString::to_string), 12);
+            let have = crate::base::text::some_of(recorded.iter().map(ToString::to_string), 12);
             return Err(bad(format!(
                 "there is no recording of {missing}, only of {have}; make them with `probe run --claude {missing} --update`"
             )));
@@ -118,7 +117,7 @@ impl Reports {
         write(&self.json, &|| Ok(serde_json::to_string(report)? + "\n"))?;
         write(&self.junit, &|| junit::render(report))?;
         write(&self.markdown, &|| Ok(markdown::render(report, detail)))?;
-        write(&self.html, &|| html::render(report))?;
+        write(&self.html, &|| viewer::render(report))?;
         Ok(report.status())
     }
 }

@@ -2,11 +2,10 @@ use super::console::{self, Progress};
 use super::host::Host;
 use super::options::{self, Judged, Reports};
 use crate::batch::{Batch, Build, Planned};
-use crate::claude::events;
-use crate::report::{artefacts, terminal};
+use crate::report::{artefacts, terminal, viewer::Timeline};
 use crate::scenario::{self, Scenario};
 use crate::verdict::{Case, Report, Shard, Status, drift::Grade};
-use crate::{atomic, install::Wanted, record::Store, terminal::Mirror, trace::Trace};
+use crate::{base::atomic, claude::events, install::Wanted, store::Store, terminal::Mirror, trace::Trace};
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -87,11 +86,11 @@ impl Run {
             repeat: self.repeat.get(),
             jobs: if self.watch { 1 } else { self.jobs.map_or_else(|| options::default_jobs(&judge), NonZero::get) },
             gate: self.fail_on,
-            timelines: self.reports.html.is_some() || self.shard.is_some(),
             watch: self.watch.then_some(&watch),
         };
         let traces = self.traces.clone().unwrap_or_else(|| host.installer.cache.root.join("traces"));
         cases.extend(batch.run(planned, |case, trace| {
+            case.timeline = (self.reports.html.is_some() || self.shard.is_some()).then(|| Timeline::of_trace(trace));
             if case.status <= Status::CouldNotTell {
                 case.kept =
                     keep(&traces, case, trace).inspect_err(|error| console::note(&format!("warning: {error:#}"))).ok();

@@ -1,8 +1,8 @@
 //! `probe observe` and `probe status`, which share a folder of state files.
 
 use super::console;
+use crate::base::{json, text};
 use crate::supervisor::{self, Row};
-use crate::{json, text};
 use anyhow::Result;
 use serde_json::json;
 use std::{path::PathBuf, time::Duration};
@@ -37,7 +37,7 @@ impl Observe {
 /// List the sessions that `probe observe` has seen, and whether each process is alive
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  probe status --json | jq '.[] | select(.state == \"blocked\")'")]
-pub struct Status {
+pub struct List {
     /// Print JSON in place of a table
     #[arg(long)]
     json: bool,
@@ -48,7 +48,7 @@ pub struct Status {
     folder: Folder,
 }
 
-impl Status {
+impl List {
     pub fn execute(self) -> Result<()> {
         let mut rows = supervisor::status(&self.folder.path()?)?;
         rows.retain(|row| self.session.as_ref().is_none_or(|session| row.session == *session));

@@ -1,5 +1,5 @@
 use super::{console, host::Host};
-use crate::{claude::events, install::Wanted, record::Store, text};
+use crate::{base::text, claude::events, install::Wanted, store::Store};
 use anyhow::Result;
 use hookstate::Reducer;
 

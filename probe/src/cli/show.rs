@@ -1,5 +1,5 @@
 use super::{console, options::Recorded};
-use crate::{input, record::Store, report::terminal};
+use crate::{input, report::terminal, store::Store};
 use anyhow::Result;
 use semver::Version;
 use std::path::PathBuf;

@@ -4,7 +4,7 @@
 use super::{wait::Awaiting, world::World};
 use crate::scenario::{Action, Key};
 use crate::trace::{Event, Fault};
-use crate::{claude::Dialog, text};
+use crate::{base::text, claude::Dialog};
 use hookstate::{State, recording};
 
 /// Recordings hold this, so it must not change.

@@ -1,8 +1,8 @@
 //! The hooks since the last checkpoint.
 
+use crate::base::{json, limits};
 use crate::claude::events;
 use crate::trace::{Event, Kept, Usage};
-use crate::{json, limits};
 use serde_json::{Map, Value};
 use std::{io, time::Duration};
 

@@ -1,8 +1,9 @@
 //! Asks a binary for its version and its hook events.
 
 use super::launcher::Launcher;
+use crate::base::{interrupt, limits, text};
 use crate::claude::{events, screen, screen::Reading, startup};
-use crate::{interrupt, limits, sandbox::Sandbox, scenario::Setup, terminal::Screen, text};
+use crate::{sandbox::Sandbox, scenario::Setup, terminal::Screen};
 use anyhow::{Result, bail};
 use semver::Version;
 use serde::{Deserialize, Serialize};

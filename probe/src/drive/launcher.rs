@@ -1,9 +1,7 @@
 //! Prepares HOME for Claude, and starts it there.
 
-use crate::claude::startup;
 use crate::sandbox::{self, Sandbox};
-use crate::scenario::Setup;
-use crate::{json, recorder, terminal::Pty};
+use crate::{base::json, claude::startup, inbox, scenario::Setup, terminal::Pty};
 use anyhow::Result;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -27,7 +25,7 @@ impl<'a> Launcher<'a> {
             sandbox::write(&sandbox.home().join(file), &content.to_string())?;
         }
         let mut variables = sandbox.variables.clone();
-        variables.insert(recorder::ROOT_VARIABLE.to_owned(), sandbox.root().to_string_lossy().into_owned());
+        variables.insert(inbox::ROOT_VARIABLE.to_owned(), sandbox.root().to_string_lossy().into_owned());
         variables.extend(startup::variables(setup, model_url, retries, nix::unistd::geteuid().is_root()));
         variables.extend(setup.env.iter().map(|(name, value)| (name.clone(), sandbox.values.fill(value))));
         let arguments = startup::arguments(setup).iter().map(|argument| sandbox.values.fill(argument)).collect();

@@ -1,7 +1,7 @@
 //! The true state. It never comes from hooks.
 
 use crate::claude::screen::Reading;
-use crate::claude::status::{self, Status};
+use crate::claude::status::{self, StatusFile};
 use crate::{claude::Dialog, terminal::Exit};
 use hookstate::State;
 
@@ -9,7 +9,7 @@ use hookstate::State;
 pub struct Sight {
     pub exit: Option<Exit>,
     pub reading: Reading,
-    pub status: Status,
+    pub status: StatusFile,
 }
 
 impl Sight {
@@ -26,10 +26,12 @@ impl Sight {
             Reading::Input { working: false, .. } => State::Idle,
         };
         match &self.status {
-            Status::Absent => Ok(shown),
-            Status::Torn => Err("Claude's status file cannot be read".to_owned()),
-            Status::Says(word) if status::meaning(word) == Some(shown) => Ok(shown),
-            Status::Says(word) => Err(format!("the screen shows {shown} while Claude's status file says \"{word}\"")),
+            StatusFile::Absent => Ok(shown),
+            StatusFile::Torn => Err("Claude's status file cannot be read".to_owned()),
+            StatusFile::Says(word) if status::meaning(word) == Some(shown) => Ok(shown),
+            StatusFile::Says(word) => {
+                Err(format!("the screen shows {shown} while Claude's status file says \"{word}\""))
+            }
         }
     }
 

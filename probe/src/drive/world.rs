@@ -3,15 +3,15 @@
 
 use super::calm::Calm;
 use super::{hooks::Hooks, launcher::Launcher, truth::Sight};
-use crate::claude::status::{self, Status};
-use crate::claude::{events, screen};
+use crate::base::{interrupt, json, limits, text};
+use crate::claude::{events, screen, status, status::StatusFile};
+use crate::inbox::{self, Letter};
 use crate::model::{Model, http};
 use crate::platform::{self, Process};
-use crate::recorder::server::{self, Report};
 use crate::scenario::{Answer, Hold, Reply, Scenario, Step};
 use crate::terminal::{Pty, Screen};
 use crate::trace::{Event, Failure, Fault};
-use crate::{interrupt, json, limits, sandbox::Sandbox, text, tracker::Installed};
+use crate::{sandbox::Sandbox, tracker::Installed};
 use hookstate::recording::Action;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::{fs, net::Shutdown, os::unix::net::UnixStream, time::Instant};
@@ -22,7 +22,7 @@ const QUEUE: usize = 64;
 enum Input {
     Output(String),
     Model(http::Incoming),
-    Recorder(Report),
+    Inbox(Letter),
 }
 
 pub struct World<'a> {
@@ -64,7 +64,7 @@ impl<'a> World<'a> {
         log: &'a dyn Fn(Event),
     ) -> anyhow::Result<Self> {
         let (sender, inputs) = mpsc::sync_channel(QUEUE);
-        server::listen(sandbox.root(), feed(&sender, Input::Recorder))?;
+        inbox::listen(sandbox.root(), feed(&sender, Input::Inbox))?;
         let model_url = http::listen(feed(&sender, Input::Model))?;
         sandbox.write_all(&sandbox.work(), &scenario.files)?;
         sandbox.write_all(&sandbox.home(), &scenario.home)?;
@@ -155,14 +155,12 @@ impl<'a> World<'a> {
                 return Ok(());
             }
             Input::Model(incoming) => self.model.receive(incoming)?.into_iter().for_each(self.log),
-            Input::Recorder(Report::Hook { pid, cpu, bytes, payload }) => {
+            Input::Inbox(Letter::Hook { pid, cpu, bytes, payload }) => {
                 (self.log)(self.hooks.receive(pid, cpu, bytes, payload)?)
             }
-            Input::Recorder(Report::GateReached { id, name, connection }) => {
-                self.gates.push((id, Hold(name), connection))
-            }
-            Input::Recorder(Report::GateLeft(id)) => self.gates.retain(|(gate, ..)| *gate != id),
-            Input::Recorder(Report::Unreadable(error)) => {
+            Input::Inbox(Letter::GateReached { id, name, connection }) => self.gates.push((id, Hold(name), connection)),
+            Input::Inbox(Letter::GateLeft(id)) => self.gates.retain(|(gate, ..)| *gate != id),
+            Input::Inbox(Letter::Unreadable(error)) => {
                 return Err(Fault::unsure(format!("cannot read a hook: {error}")));
             }
         }
@@ -178,7 +176,7 @@ impl<'a> World<'a> {
                 false => self.sight.reading.clone(),
             },
             status: fs::read(status::path(&self.sandbox.home(), self.pty.pid))
-                .map_or(Status::Absent, |bytes| Status::parse(&bytes)),
+                .map_or(StatusFile::Absent, |bytes| StatusFile::parse(&bytes)),
         };
         if sight != self.sight {
             if sight.state().ok() != self.sight.state().ok() {

@@ -1,5 +1,5 @@
 use super::{bad, suggestion};
-use crate::limits::{self, Limit};
+use crate::base::{limits, limits::Limit};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

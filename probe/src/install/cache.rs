@@ -68,7 +68,7 @@ impl Cache {
             if let fs::TryLockError::Error(error) = refusal {
                 return Err(error).context("cannot lock the cache");
             }
-            crate::interrupt::check()?;
+            crate::base::interrupt::check()?;
             std::thread::sleep(Duration::from_millis(100));
         }
         let scratch = self.root.join("partial");

@@ -104,7 +104,7 @@ impl Installer {
             let near = &published[place.saturating_sub(1)..published.len().min(place + 1)];
             anyhow!(
                 "Claude Code {version} is not a published version; nearest: {}",
-                crate::text::some_of(near.iter().map(Version::to_string), 2)
+                crate::base::text::some_of(near.iter().map(Version::to_string), 2)
             )
         })
     }

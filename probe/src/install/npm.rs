@@ -1,7 +1,8 @@
 //! The `npm` client does all the networking, so the user's mirror, proxy and
 //! integrity checks apply.
 
-use crate::{interrupt, json, platform, text};
+use crate::base::{interrupt, json, text};
+use crate::platform;
 use anyhow::{Context, Result, bail};
 use semver::Version;
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! Reads requests on loopback and hands over the bare connection, which is what
 //! it takes to hold, stall or drop a response.
 
-use crate::{claude::request::AGENT_HEADER, limits};
+use crate::{base::limits, claude::request::AGENT_HEADER};
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::{TcpListener, TcpStream};
 use std::{thread, time::Duration};

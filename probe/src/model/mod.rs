@@ -1,13 +1,13 @@
 //! The scripted Messages API.
 
 pub mod http;
+mod rulings;
 mod script;
-mod verdicts;
 mod wire;
 
-use crate::claude::request::{Messages, Shape};
+use crate::base::template::Values;
+use crate::claude::{request::Messages, request::Shape};
 use crate::scenario::{Condition, Hold, Scenario, Step};
-use crate::template::Values;
 use crate::trace::{Event, Fault};
 use script::Script;
 use std::collections::{BTreeMap, VecDeque};

@@ -1,11 +1,11 @@
 //! Which scripted reply answers a request. It is strict, and touches no socket.
 
-use super::verdicts::Verdicts;
+use super::rulings::Rulings;
 use super::wire::{self, Delivery, Message, Piece};
-use crate::claude::classifier;
-use crate::claude::request::{self, Messages, Shape};
+use crate::base::{template::Values, text};
+use crate::claude::{classifier, request, request::Messages, request::Shape};
 use crate::scenario::{Answer, Call, Reply};
-use crate::{template::Values, text, trace::Fault};
+use crate::trace::Fault;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -27,7 +27,7 @@ struct Thread<'a> {
 
 pub struct Script<'a> {
     threads: Vec<Thread<'a>>,
-    verdicts: Verdicts<'a>,
+    rulings: Rulings<'a>,
     values: Values,
     messages: usize,
 }
@@ -40,7 +40,7 @@ impl<'a> Thread<'a> {
 
 impl<'a> Script<'a> {
     pub fn new(replies: &'a [Reply], values: Values) -> Self {
-        Script { threads: vec![Thread::new(None, replies)], verdicts: Verdicts::default(), values, messages: 0 }
+        Script { threads: vec![Thread::new(None, replies)], rulings: Rulings::default(), values, messages: 0 }
     }
 
     pub fn new_turn(&mut self) {
@@ -51,7 +51,7 @@ impl<'a> Script<'a> {
         let (from, said) = match shape {
             Shape::Turn => return self.answer_turn(request, from_subagent),
             Shape::Side { answer } => ("side call", Some(answer.to_owned())),
-            Shape::Classifier(dialect) => ("classifier", dialect.say(self.verdicts.for_request(request)?)),
+            Shape::Classifier(dialect) => ("classifier", dialect.say(self.rulings.for_request(request)?)),
         };
         let pieces = match &said {
             Some(said) => self.message(request, vec![wire::text(said)], json!({}), Delivery::default()),
@@ -95,7 +95,7 @@ impl<'a> Script<'a> {
                 ))
                 .at(&call.span));
             }
-            self.verdicts.close(call, &result)?;
+            self.rulings.close(call, &result)?;
         }
         let thread = &mut self.threads[index];
         let repeated = thread.failing.is_some();
@@ -115,12 +115,12 @@ impl<'a> Script<'a> {
             }
             Answer::Text(said) => {
                 let content = vec![wire::text(&self.values.fill(said))];
-                let extra = self.verdicts.for_reply(request, &[]);
+                let extra = self.rulings.for_reply(request, &[]);
                 (text::brief(said, 80), self.message(request, content, extra, delivery))
             }
             Answer::Calls(calls) => {
                 let content = calls.iter().map(|call| self.issue(index, call)).collect();
-                let extra = self.verdicts.for_reply(request, calls);
+                let extra = self.rulings.for_reply(request, calls);
                 (text::some_of(calls.iter().map(|call| &call.tool), 5), self.message(request, content, extra, delivery))
             }
         };
@@ -130,7 +130,7 @@ impl<'a> Script<'a> {
     fn issue(&mut self, thread: usize, call: &'a Call) -> Value {
         let input = self.values.fill_json(&call.input);
         self.threads[thread].open.push(call);
-        self.verdicts.open(call, classifier::mention(&input));
+        self.rulings.open(call, classifier::mention(&input));
         if !call.replies.is_empty() {
             self.threads.push(Thread::new(input["prompt"].as_str().map(str::to_owned), &call.replies));
         }
@@ -154,7 +154,7 @@ impl<'a> Script<'a> {
                 Err(Fault::finding("Claude asked the model less than scripted: this reply was never used")
                     .at(&reply.span))
             }
-            None => self.verdicts.check_all_used(),
+            None => self.rulings.check_all_used(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Answers as the Messages API writes them.
 
-use crate::json;
+use crate::base::json;
 use crate::scenario::{Hold, Stream};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, time::Duration};

@@ -1,8 +1,8 @@
 //! The end of a bisect: Markdown for a bug report.
 
 use super::{changes, markdown};
-use crate::record::version_of;
-use crate::verdict::drift::{self, Change};
+use crate::store::version_of;
+use crate::verdict::{drift, drift::Change};
 use hookstate::recording::Recording;
 use semver::Version;
 
@@ -55,9 +55,11 @@ impl Bisection<'_> {
         if !diff.is_empty() {
             text += &format!("\nThe order of events:\n\n{}", markdown::block(&diff, 0));
         }
-        let only = self.only.map(|only| format!(" --only {}", crate::text::quote(only))).unwrap_or_default();
-        let command =
-            format!("probe bisect {} --from {old} --to {new}{only}", crate::text::quote(&self.scenario.source.path));
+        let only = self.only.map(|only| format!(" --only {}", crate::base::text::quote(only))).unwrap_or_default();
+        let command = format!(
+            "probe bisect {} --from {old} --to {new}{only}",
+            crate::base::text::quote(&self.scenario.source.path)
+        );
         text + &format!("\nTo reproduce:\n\n{}\n", markdown::block(&command, 0))
     }
 }

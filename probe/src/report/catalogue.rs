@@ -2,8 +2,8 @@
 
 use super::changes::{self, Length};
 use super::markdown::escape;
-use crate::verdict::drift::{self, Grade};
-use crate::{claude::events, scenario::Scenario, text};
+use crate::verdict::{drift, drift::Grade};
+use crate::{base::text, claude::events, scenario::Scenario};
 use hookstate::recording::{Line, Recording};
 use std::collections::BTreeMap;
 
@@ -82,7 +82,7 @@ fn payload_fields(by_scenario: Vec<Vec<&Recording>>) -> String {
         let of_fields = |change: &drift::Change| {
             change.in_binary || matches!(change.grade, Grade::FieldAdded | Grade::FieldRemoved)
         };
-        let versions = (crate::record::version_of(pair[0]), crate::record::version_of(pair[1]));
+        let versions = (crate::store::version_of(pair[0]), crate::store::version_of(pair[1]));
         let changes: Vec<_> = drift::changes(pair[0], pair[1]).into_iter().filter(of_fields).collect();
         steps.entry(versions).or_default().push((pair[1].header.scenario.as_str(), changes));
     }

@@ -1,8 +1,8 @@
 //! Drift grouped by cause: one new field in 50 scenarios is one line.
 
 use super::summary::{Item, Section, Tone};
-use crate::text::{self, count};
-use crate::verdict::drift::{Change, Grade};
+use crate::base::{text, text::count};
+use crate::verdict::{drift::Change, drift::Grade};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,6 @@
 //! `probe export`: recordings in the shape that other people's tests want.
 
-use crate::{trace::Snapshot, tracker::Realiser};
+use crate::{placeholders::Realiser, trace::Snapshot};
 use hookstate::recording::{Line, Recording};
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ pub fn render(recording: &Recording, snapshots: &[&Snapshot]) -> String {
                 let mut entry = json!({"step": checkpoint.step, "hooks": std::mem::take(&mut hooks), "state": checkpoint.state,
                     "accepted": accepted, "blind": blind[checkpoints.len()], "concurrent": checkpoint.concurrent});
                 if let Some(snapshot) = snapshots.get(checkpoints.len()) {
-                    crate::json::merge(&mut entry, json!({"screen": snapshot.screen, "title": snapshot.title}));
+                    crate::base::json::merge(&mut entry, json!({"screen": snapshot.screen, "title": snapshot.title}));
                 }
                 checkpoints.push(entry);
             }

@@ -19,7 +19,7 @@ pub fn escape(text: &str) -> String {
 
 /// An indented block has no fence that its text could close.
 pub fn block(text: &str, depth: usize) -> String {
-    crate::text::indent(&text.replace('\r', " "), &" ".repeat(depth + 4))
+    crate::base::text::indent(&text.replace('\r', " "), &" ".repeat(depth + 4))
 }
 
 pub fn title(report: &Report) -> String {

@@ -1,7 +1,7 @@
 //! Misses grouped by cause, and the places where hooks are not enough.
 
 use super::summary::{Item, Section, Tone};
-use crate::text::{self, count};
+use crate::base::{text, text::count};
 use crate::verdict::{Case, Class, Miss, Report};
 use std::collections::{BTreeMap, BTreeSet};
 

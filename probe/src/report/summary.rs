@@ -1,7 +1,7 @@
 //! A report as sections of lines, most serious first. Every format prints these.
 
 use super::{changes, misses};
-use crate::text::{self, count};
+use crate::base::{text, text::count};
 use crate::verdict::{Case, Finding, Report, Status, drift::Grade};
 use serde::Serialize;
 use std::collections::BTreeSet;

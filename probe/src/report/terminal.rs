@@ -2,8 +2,8 @@
 
 pub use super::summary::Detail;
 use super::summary::{self, Tone};
-use crate::verdict::{Case, Report, Status, drift};
-use crate::{text, verdict::reference};
+use crate::base::text;
+use crate::verdict::{Case, Report, Status, drift, reference};
 use anstyle::{AnsiColor, Style};
 use hookstate::recording::{Line, Recording};
 use std::time::Duration;

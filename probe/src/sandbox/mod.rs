@@ -4,7 +4,7 @@ mod proxy;
 mod tree;
 
 use crate::platform::{self, Bind};
-use crate::{scenario::InnerPath, template::Values};
+use crate::{base::template::Values, scenario::InnerPath};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;

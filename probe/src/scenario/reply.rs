@@ -33,14 +33,14 @@ pub struct Call {
     pub span: Range<usize>,
     pub tool: String,
     pub input: Value,
-    pub verdict: Verdict,
+    pub ruling: Ruling,
     /// The script of the subagent that this call starts.
     pub replies: Vec<Reply>,
 }
 
 /// What the auto-mode classifier says of a call.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Ruling {
     Allow,
     Deny(String),
     Down,
@@ -85,7 +85,7 @@ pub struct ReplyEntry {
     input: Option<Map<String, Value>>,
     /// With `tool`: the auto-mode classifier refuses the call, for this reason.
     deny: Option<String>,
-    /// With `tool`: "down" for an outage, or any other text to send as the verdict.
+    /// With `tool`: "down" for an outage, or any other text to send as the ruling.
     classifier: Option<String>,
     /// With `tool`: the replies of the subagent that the call starts.
     replies: Option<Vec<At<ReplyEntry>>>,
@@ -195,12 +195,12 @@ fn check_call(span: Range<usize>, entry: CallEntry, source: &Source, calls: &mut
     if entry.replies.is_some() && !input["prompt"].is_string() {
         return Err(source.error(span, "a call with `replies` starts a subagent, so its input needs a `prompt`"));
     }
-    let verdict = match (entry.deny, entry.classifier) {
+    let ruling = match (entry.deny, entry.classifier) {
         (Some(_), Some(_)) => return Err(source.error(span, "a call has both `deny` and `classifier`; keep one")),
-        (Some(reason), None) => Verdict::Deny(reason),
-        (None, Some(text)) if text == "down" => Verdict::Down,
-        (None, Some(text)) => Verdict::Verbatim(text),
-        (None, None) => Verdict::Allow,
+        (Some(reason), None) => Ruling::Deny(reason),
+        (None, Some(text)) if text == "down" => Ruling::Down,
+        (None, Some(text)) => Ruling::Verbatim(text),
+        (None, None) => Ruling::Allow,
     };
     *calls += 1;
     let id = format!("toolu_{calls:02}");
@@ -209,7 +209,7 @@ fn check_call(span: Range<usize>, entry: CallEntry, source: &Source, calls: &mut
         span,
         tool: entry.tool,
         input,
-        verdict,
+        ruling,
         replies: check(entry.replies.unwrap_or_default(), source, calls)?,
     })
 }

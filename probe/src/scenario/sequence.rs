@@ -1,14 +1,15 @@
 //! Refuses orders of steps whose outcome timing would decide.
 
-use super::{Action, Checkpoint, Goal, Reply, Scenario, StepKind};
+use super::{Action, Checkpoint, Goal, Reply, Step, StepKind};
+use crate::input::Source;
 use anyhow::Result;
 use hookstate::State;
 
-pub fn check(scenario: &Scenario) -> Result<()> {
-    let mut holds: Vec<_> = Reply::all(&scenario.replies).into_iter().filter_map(|reply| reply.hold.as_ref()).collect();
+pub fn check(replies: &[Reply], steps: &[Step], source: &Source) -> Result<()> {
+    let mut holds: Vec<_> = Reply::all(replies).into_iter().filter_map(|reply| reply.hold.as_ref()).collect();
     let mut previous: Option<&StepKind> = None;
-    for step in &scenario.steps {
-        let refuse = |cause: &str| Err(scenario.source.error(step.span.clone(), cause));
+    for step in steps {
+        let refuse = |cause: &str| Err(source.error(step.span.clone(), cause));
         match (&step.kind, previous) {
             (
                 StepKind::Action(Action::Choose(_) | Action::Select(_) | Action::Keys(_) | Action::Signal(_)),

@@ -1,8 +1,8 @@
 use super::condition::{Clause, Condition};
 use super::key::Key;
 use super::values::{Hold, HoldEntry, InnerPath, Length, OneOrMany, StateWord, Versions, exactly_one, only_with};
+use crate::base::limits;
 use crate::input::{At, Source};
-use crate::limits;
 use anyhow::Result;
 use hookstate::{State, recording::Ambiguous};
 use nix::sys::signal::Signal;

@@ -1,5 +1,6 @@
 use super::{FORMAT, Identity, StateFile};
-use crate::{atomic, claude::events, limits, platform};
+use crate::base::{atomic, limits};
+use crate::{claude::events, platform};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::fs::{self, File};

@@ -1,6 +1,6 @@
 use super::{FORMAT, Identity, StateFile};
 use crate::platform::{self, Life};
-use crate::{input, limits};
+use crate::{base::limits, input};
 use anyhow::{Context, Result, ensure};
 use hookstate::{ApiFailure, State};
 use serde::Serialize;

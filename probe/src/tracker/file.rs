@@ -1,7 +1,7 @@
 use super::{Tracker, handler, reading::StateSource};
 use crate::input::{self, At, Source, bad};
 use crate::scenario::{InnerPath, Length, OneOrMany, StateWord, Versions};
-use crate::{limits, platform::Bind};
+use crate::{base::limits, platform::Bind};
 use anyhow::Result;
 use hookstate::State;
 use schemars::JsonSchema;
@@ -194,12 +194,13 @@ fn plugin_block(plugin: &Path) -> Result<BTreeMap<String, Value>> {
     let manifest = if path.exists() { read_json(&path)? } else { Value::Null };
     let declared = &manifest["hooks"];
     let inline = declared.is_object().then(|| declared.get("hooks").unwrap_or(declared).clone());
-    let named = crate::json::texts(declared).into_iter().filter(|_| inline.is_none()).map(|file| plugin.join(file));
+    let named =
+        crate::base::json::texts(declared).into_iter().filter(|_| inline.is_none()).map(|file| plugin.join(file));
     let files: std::collections::BTreeSet<_> =
         named.chain(Some(plugin.join("hooks/hooks.json")).filter(|usual| usual.exists())).collect();
     let mut merged = serde_json::json!({"hooks": inline});
     for file in files {
-        crate::json::merge(&mut merged["hooks"], Value::Object(read_block(&file)?.into_iter().collect()));
+        crate::base::json::merge(&mut merged["hooks"], Value::Object(read_block(&file)?.into_iter().collect()));
     }
     block_in(&merged, plugin)
 }

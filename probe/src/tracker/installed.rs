@@ -2,7 +2,7 @@
 
 use super::{Tracker, reading};
 use crate::platform::{self, Process};
-use crate::{sandbox::Sandbox, shell};
+use crate::{base::shell, sandbox::Sandbox};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::path::PathBuf;

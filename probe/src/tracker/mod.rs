@@ -5,13 +5,11 @@ mod file;
 mod handler;
 mod installed;
 mod reading;
-mod realise;
 mod replay;
 pub mod standin;
 
 pub use file::{Accepted, Adapter, TrackerFile};
 pub use installed::{Installed, set_up};
-pub use realise::Realiser;
 pub use replay::{Replayed, replay};
 
 use crate::platform::Bind;

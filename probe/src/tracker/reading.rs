@@ -1,6 +1,6 @@
 //! Reads a tracker's state back, as one word.
 
-use crate::{json, limits, text};
+use crate::base::{json, limits, text};
 use anyhow::{Context, Result, anyhow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

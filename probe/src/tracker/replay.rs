@@ -1,9 +1,9 @@
 //! Plays a recording's hooks to an installed tracker, with no Claude binary.
 
+use super::Installed;
 use super::installed::{PROJECT_VARIABLE, inside};
 use super::standin::{Delivered, Order};
-use super::{Installed, Realiser};
-use crate::{interrupt, sandbox};
+use crate::{base::interrupt, placeholders::Realiser, sandbox};
 use anyhow::{Context, Result, anyhow};
 use hookstate::State;
 use hookstate::recording::{Line, Recording};

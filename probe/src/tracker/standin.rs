@@ -3,8 +3,8 @@
 
 use super::Tracker;
 use super::handler::{Entry, Kind};
-use crate::shell::{self, Ending};
-use crate::{claude::events, text};
+use crate::base::{shell, shell::Ending, text};
+use crate::claude::events;
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -2,11 +2,12 @@
 
 use super::drift::{self, Change, Grade};
 use super::{Judgement, Miss};
-use crate::record::{Timeline, version_of};
+use crate::store::version_of;
 use crate::trace::{Failure, Usage};
 use hookstate::recording::Recording;
 use semver::Version;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use std::path::PathBuf;
 
 #[derive(Serialize, Deserialize)]
@@ -22,8 +23,9 @@ pub struct Case {
     pub runs: Vec<Usage>,
     /// The trace of a run that failed.
     pub kept: Option<PathBuf>,
+    /// The viewer's own data, carried so that a merged report can show it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeline: Option<Timeline>,
+    pub timeline: Option<Box<RawValue>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

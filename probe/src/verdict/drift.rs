@@ -1,7 +1,7 @@
 //! The graded differences between two recordings of one scenario.
 
 use super::fields;
-use crate::{claude::events, text};
+use crate::{base::text, claude::events};
 use hookstate::recording::{Checkpoint, Line, Recording};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};

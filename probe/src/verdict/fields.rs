@@ -1,7 +1,7 @@
 //! How two payloads of one event differ.
 
 use super::drift::Grade;
-use crate::text;
+use crate::base::text;
 use serde_json::Value;
 
 pub struct Difference {

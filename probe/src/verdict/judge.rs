@@ -2,7 +2,7 @@
 
 use super::notifications::Notifications;
 use super::subject::{self, Subject};
-use crate::{claude::events, record::version_of, tracker::Accepted};
+use crate::{claude::events, store::version_of, tracker::Accepted};
 use anyhow::{Context, Result};
 use hookstate::State;
 use hookstate::recording::{Checkpoint, Line, Recording};

@@ -4,8 +4,7 @@
 //! for the Notification look blind when it is only late. The answer is taken
 //! from recordings that did wait, in the same situation.
 
-use crate::claude::events;
-use crate::record::version_of;
+use crate::{claude::events, store::version_of};
 use hookstate::State;
 use hookstate::recording::{Checkpoint, Line, Recording};
 use semver::Version;

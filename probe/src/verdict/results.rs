@@ -1,7 +1,7 @@
 //! All the cases of one command, which every report format is made from.
 
 use super::{Case, Judge, Status};
-use crate::{input::bad, sandbox::Strength, text};
+use crate::{base::text, input::bad, sandbox::Strength};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, str::FromStr};

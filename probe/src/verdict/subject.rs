@@ -1,7 +1,8 @@
 //! The thing under test.
 
+use crate::base::{shell, text};
 use crate::tracker::{Accepted, Adapter, Replayed};
-use crate::{input::suggestion, shell, text, worker::Workers};
+use crate::{input::suggestion, worker::Workers};
 use anyhow::{Result, anyhow, bail};
 use hookstate::recording::{Line, Recording};
 use hookstate::{Reducer, State};

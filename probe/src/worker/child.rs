@@ -1,7 +1,7 @@
 use super::{Job, Message, Outcome, Task};
 use crate::trace::{Event, Timed};
 use crate::tracker::{self, Installed};
-use crate::{drive, interrupt, platform, sandbox::Sandbox, scenario::Scenario};
+use crate::{base::interrupt, drive, platform, sandbox::Sandbox, scenario::Scenario};
 use anyhow::{Context, Result};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;

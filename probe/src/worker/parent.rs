@@ -1,9 +1,8 @@
 use super::{Job, Message, Outcome, Task};
-use crate::drive::inspect::Facts;
 use crate::sandbox::{Spec, Strength};
 use crate::trace::{Event, Failure, Fault, Timed, Trace, Usage};
 use crate::tracker::{Replayed, Tracker};
-use crate::{interrupt, scenario::Scenario};
+use crate::{base::interrupt, drive::inspect::Facts, scenario::Scenario};
 use anyhow::{Context, Result, anyhow, bail};
 use hookstate::recording::Recording;
 use std::io::{BufRead, BufReader, Write};

@@ -1,12 +1,14 @@
 //! The strict sandbox's file system: empty, but for what is listed here.
 
-use super::namespaces::ORDINARY_ID;
 use crate::platform::Bind;
 use anyhow::{Context, Result};
 use nix::mount::{MntFlags, MsFlags, mount, umount2};
 use nix::{NixPath, errno::Errno, libc, unistd};
 use std::path::{Path, PathBuf};
 use std::{fs, os::unix::fs::symlink};
+
+/// Claude refuses bypass mode as root, and its users are not root.
+pub const ORDINARY_ID: u32 = 1000;
 
 /// /etc is listed piece by piece: a probe run by root could read all of it, and
 /// it holds Claude's managed settings.

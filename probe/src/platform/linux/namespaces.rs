@@ -1,15 +1,12 @@
 #![expect(unsafe_code, reason = "fork and one ioctl have no safe wrapper")]
 
-use super::mounts;
+use super::mounts::{self, ORDINARY_ID};
 use crate::platform::Bind;
 use anyhow::{Context, Result};
 use nix::sched::{CloneFlags, unshare};
 use nix::sys::{prctl, signal::Signal, wait::WaitStatus, wait::waitpid};
 use nix::{errno::Errno, libc, unistd};
 use std::{fs, os::fd::AsRawFd, os::unix::net::UnixDatagram, path::Path};
-
-/// Claude refuses bypass mode as root, and its users are not root.
-pub const ORDINARY_ID: u32 = 1000;
 
 /// Returns in a child that is PID 1 of new user, network, PID and mount
 /// namespaces; the caller's own process only waits for it. Call it before any

@@ -1,7 +1,5 @@
-use super::normalise::normalise;
-use crate::trace::{Event, Kept, Timed, Trace};
-use crate::{scenario, tracker::Realiser};
-use hookstate::recording::{Action, Line};
+use super::{Realiser, normalise};
+use hookstate::recording::Line;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -12,48 +10,12 @@ fn normalised(hooks: &[Value], root: &str) -> Vec<Line> {
 }
 
 #[test]
-fn every_scenario_has_a_fresh_recording_on_every_version_that_it_covers() {
-    let recordings: Vec<_> = hookstate::corpus::recordings().collect();
-    let mut expected = Vec::new();
-    for version in recordings.iter().map(super::version_of).collect::<std::collections::BTreeSet<_>>() {
-        let covering =
-            scenario::built_in().unwrap().into_iter().filter_map(|scenario| scenario.for_version(&version).unwrap());
-        expected.extend(covering.map(|scenario| (version.to_string(), scenario.name, scenario.digest)));
-    }
-    let mut found: Vec<_> = recordings
-        .into_iter()
-        .map(|recording| recording.header)
-        .map(|header| (header.claude, header.scenario, header.digest))
-        .collect();
-    found.sort();
-    expected.sort();
-    assert_eq!(found, expected);
-}
-
-#[test]
 fn placeholders_keep_type_and_identity_and_spare_the_script_s_input() {
     let hook = json!({"agent_id": "a1b2c3d4e5", "duration_ms": 17, "new": {"note": "/r/work/x by a1b2c3d4e5, not a9b8c7d6e5"},
         "tool_input": {"wait_ms": 5}, "tool_response": {"agentId": "a9b8c7d6e5"}});
     let expected = json!({"agent_id": "<agent-1>", "duration_ms": 0, "new": {"note": "<work>/x by <agent-1>, not <agent-2>"},
         "tool_input": {"wait_ms": 5}, "tool_response": {"agentId": "<agent-2>"}});
     assert_eq!(normalised(&[hook], "/r"), [Line::Hook(expected)]);
-}
-
-#[test]
-fn hooks_stand_as_they_were_started_but_never_cross_an_action() {
-    let hook = |pid, kept| Event::Hook { pid, payload: json!(pid), kept };
-    let events = [
-        hook(9, Kept::Yes),
-        Event::Action(Action::new("keys", "")),
-        hook(8, Kept::Yes),
-        hook(6, Kept::No),
-        hook(7, Kept::Yes),
-        hook(30_000, Kept::Yes),
-        hook(3, Kept::Yes),
-    ];
-    let lines = super::lines(&Trace { events: events.map(|event| Timed { ms: 0, event }).into() });
-    let pids: Vec<_> = lines.iter().map(|line| if let Line::Hook(pid) = line { pid.as_i64() } else { None }).collect();
-    assert_eq!(pids, [Some(9), None, Some(7), Some(8), Some(30_000), Some(3)]);
 }
 
 #[test]

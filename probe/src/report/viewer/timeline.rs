@@ -2,13 +2,14 @@
 
 use crate::terminal::{COLUMNS, ROWS, Screen};
 use crate::trace::{Event, Kept, Trace};
-use crate::{claude::events, text};
+use crate::{base::text, claude::events};
 use hookstate::recording::{Line, Recording};
 use hookstate::{Reducer, State};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use std::collections::HashMap;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 pub struct Timeline {
     /// False for a recording, which has no times and no screens.
     timed: bool,
@@ -19,8 +20,7 @@ pub struct Timeline {
 
 type Row = Vec<(Look, String)>;
 
-#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
 struct Look {
     #[serde(skip_serializing_if = "Option::is_none")]
     fg: Option<Colour>,
@@ -30,14 +30,14 @@ struct Look {
     marks: Vec<String>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 enum Colour {
     Indexed(u8),
     Rgb([u8; 3]),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Lane {
     Action,
@@ -49,7 +49,7 @@ enum Lane {
     Truth,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Point {
     ms: u64,
     lane: Lane,
@@ -73,21 +73,25 @@ struct Builder {
 }
 
 impl Timeline {
-    pub fn of_trace(trace: &Trace) -> Timeline {
+    pub fn of_trace(trace: &Trace) -> Box<RawValue> {
         let mut builder = Builder::default();
         builder.timeline.timed = true;
         trace.events.iter().for_each(|timed| builder.add(timed.ms, &timed.event));
-        builder.timeline
+        builder.finish()
     }
 
-    pub fn of_recording(recording: &Recording) -> Timeline {
+    pub fn of_recording(recording: &Recording) -> Box<RawValue> {
         let mut builder = Builder::default();
         recording.lines.iter().for_each(|line| builder.add_line(0, line));
-        builder.timeline
+        builder.finish()
     }
 }
 
 impl Builder {
+    fn finish(self) -> Box<RawValue> {
+        to_raw_value(&self.timeline).expect("plain data")
+    }
+
     fn add(&mut self, ms: u64, event: &Event) {
         match event {
             Event::Output(output) => drop(self.screen.feed(output)),

@@ -16,7 +16,7 @@ pub fn serve() -> io::Result<()> {
 
 fn respond(message: &Value) -> Option<Value> {
     let (id, parameters) = (message.get("id")?, &message["params"]);
-    let said = |id: &Value, text: &Value| json!({"id": id, "result": {"content": [{"type": "text", "text": crate::json::plain(text)}]}});
+    let said = |id: &Value, text: &Value| json!({"id": id, "result": {"content": [{"type": "text", "text": crate::base::json::plain(text)}]}});
     let tool = |name: &str, description: &str| json!({"name": name, "description": description, "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}, "gate": {"type": "string"}}}});
     Some(match message["method"].as_str() {
         Some("initialize") => json!({"id": id, "result": {
@@ -39,7 +39,7 @@ fn respond(message: &Value) -> Option<Value> {
         Some(_) => json!({"id": id, "error": {"code": -32601, "message": "Method not found"}}),
         None => {
             let (call, gate): (Value, Option<String>) = serde_json::from_str(id.as_str()?).ok()?;
-            gate.as_deref().map(super::client::gate).transpose().ok()?;
+            gate.as_deref().map(super::gate::wait).transpose().ok()?;
             said(&call, &message["result"]["action"])
         }
     })

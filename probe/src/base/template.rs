@@ -24,6 +24,6 @@ impl Values {
     }
 
     pub fn fill_json(&self, value: &Value) -> Value {
-        crate::json::map_text(value, &mut |text| self.fill(text))
+        crate::base::json::map_text(value, &mut |text| self.fill(text))
     }
 }

@@ -1,6 +1,6 @@
 //! Turns a recording's placeholders back into ids and paths of the usual form.
 
-use crate::{claude::volatile, json};
+use crate::{base::json, claude::volatile};
 use regex_lite::{Captures, Regex};
 use serde_json::Value;
 

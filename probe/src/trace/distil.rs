@@ -1,16 +1,7 @@
-//! From a trace to a recording or a timeline, and where recordings are kept.
+//! From a trace to a recording.
 
-mod normalise;
-mod store;
-#[cfg(test)]
-mod tests;
-mod timeline;
-
-pub use store::{Store, version_of};
-pub use timeline::Timeline;
-
-use crate::scenario::Scenario;
-use crate::trace::{Event, Kept, Trace};
+use super::events::{Event, Kept, Trace};
+use crate::{placeholders, scenario::Scenario};
 use hookstate::recording::{self, Header, Line, Recording};
 use semver::Version;
 
@@ -18,11 +9,7 @@ use semver::Version;
 const PID_REACH: i32 = 2000;
 
 /// `None` for a run that did not finish its script.
-pub fn from_trace(
-    trace: &Trace,
-    scenario: &Scenario,
-    version: &Version,
-) -> Option<Result<Recording, recording::Error>> {
+pub fn distil(trace: &Trace, scenario: &Scenario, version: &Version) -> Option<Result<Recording, recording::Error>> {
     let (Event::Started { root, events }, Event::Finished) = (trace.iter().next()?, trace.iter().last()?) else {
         return None;
     };
@@ -30,7 +17,7 @@ pub fn from_trace(
     (header.scenario, header.digest) = (scenario.name.clone(), scenario.digest.clone());
     (header.claude, header.events) = (version.to_string(), events.clone());
     Some(Recording::new(header, lines(trace)).map(|mut recording| {
-        normalise::normalise(&mut recording.lines, root);
+        placeholders::normalise(&mut recording.lines, root);
         recording
     }))
 }
@@ -55,4 +42,30 @@ fn lines(trace: &Trace) -> Vec<Line> {
         }
     }
     lines.into_iter().map(|(_, line)| line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trace::Timed;
+    use hookstate::recording::Action;
+    use serde_json::json;
+
+    #[test]
+    fn hooks_stand_as_they_were_started_but_never_cross_an_action() {
+        let hook = |pid, kept| Event::Hook { pid, payload: json!(pid), kept };
+        let events = [
+            hook(9, Kept::Yes),
+            Event::Action(Action::new("keys", "")),
+            hook(8, Kept::Yes),
+            hook(6, Kept::No),
+            hook(7, Kept::Yes),
+            hook(30_000, Kept::Yes),
+            hook(3, Kept::Yes),
+        ];
+        let lines = lines(&Trace { events: events.map(|event| Timed { ms: 0, event }).into() });
+        let pids: Vec<_> =
+            lines.iter().map(|line| if let Line::Hook(pid) = line { pid.as_i64() } else { None }).collect();
+        assert_eq!(pids, [Some(9), None, Some(7), Some(8), Some(30_000), Some(3)]);
+    }
 }

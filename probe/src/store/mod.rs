@@ -1,5 +1,7 @@
+//! Where recordings are kept.
+
+use crate::base::{atomic, limits};
 use crate::input::{self, bad};
-use crate::{atomic, limits};
 use anyhow::{Context, Result};
 use hookstate::{corpus, recording::Recording};
 use semver::Version;
@@ -102,4 +104,25 @@ fn path(root: &Path, version: &Version, scenario: &str) -> PathBuf {
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+#[test]
+fn every_scenario_has_a_fresh_recording_on_every_version_that_it_covers() {
+    let recordings: Vec<_> = hookstate::corpus::recordings().collect();
+    let mut expected = Vec::new();
+    for version in recordings.iter().map(version_of).collect::<BTreeSet<_>>() {
+        let covering = crate::scenario::built_in()
+            .unwrap()
+            .into_iter()
+            .filter_map(|scenario| scenario.for_version(&version).unwrap());
+        expected.extend(covering.map(|scenario| (version.to_string(), scenario.name, scenario.digest)));
+    }
+    let mut found: Vec<_> = recordings
+        .into_iter()
+        .map(|recording| recording.header)
+        .map(|header| (header.claude, header.scenario, header.digest))
+        .collect();
+    found.sort();
+    expected.sort();
+    assert_eq!(found, expected);
 }

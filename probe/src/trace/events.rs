@@ -1,10 +1,9 @@
-//! The raw, timed story of one run. Everything after the run is a function of it.
-
+use super::fault::Fault;
 use hookstate::State;
 use hookstate::recording::{Action, Checkpoint};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::{ops::Range, time::Duration};
+use std::time::Duration;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trace {
@@ -64,17 +63,6 @@ pub struct Snapshot {
     pub tracker: Option<String>,
 }
 
-/// Something that went wrong in a run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fault {
-    /// True when Claude left the script, and false when probe could not tell.
-    pub finding: bool,
-    pub message: String,
-    /// The place in the scenario, when it is not the current step.
-    #[serde(skip)]
-    pub span: Option<Range<usize>>,
-}
-
 /// A fault, with all that its reader needs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
@@ -93,32 +81,6 @@ pub struct Usage {
     pub recorder_cpu: Duration,
     pub hooks: u32,
     pub worker_memory: u64,
-}
-
-impl Fault {
-    pub fn finding(message: impl Into<String>) -> Self {
-        Fault { finding: true, message: message.into(), span: None }
-    }
-
-    pub fn unsure(message: impl Into<String>) -> Self {
-        Fault { finding: false, message: message.into(), span: None }
-    }
-
-    pub fn at(self, span: &Range<usize>) -> Self {
-        Fault { span: Some(span.clone()), ..self }
-    }
-}
-
-impl From<anyhow::Error> for Fault {
-    fn from(error: anyhow::Error) -> Self {
-        Fault::unsure(format!("{error:#}"))
-    }
-}
-
-impl From<std::io::Error> for Fault {
-    fn from(error: std::io::Error) -> Self {
-        Fault::unsure(error.to_string())
-    }
 }
 
 impl Trace {

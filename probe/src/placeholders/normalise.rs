@@ -1,8 +1,7 @@
 //! Replaces what varies between runs with placeholders of the same JSON type.
 //! Two values that were equal stay equal, and two ids that differed still differ.
 
-use crate::claude::volatile;
-use crate::json;
+use crate::{base::json, claude::volatile};
 use hookstate::recording::Line;
 use regex_lite::{Captures, Regex};
 use serde_json::Value;

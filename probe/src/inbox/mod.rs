@@ -1,10 +1,21 @@
-use crate::limits;
+//! Where the commands that Claude runs report to the run.
+//!
+//! A client sends one line, `hook PID MICROSECONDS` or `gate NAME`, and for a
+//! hook its payload. It ends when the run closes the connection, so a hook that
+//! Claude waits for is in the trace before Claude goes on.
+
+use crate::base::limits;
 use serde_json::Value;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::{path::Path, thread, time::Duration};
 
-pub enum Report {
+/// Tells `probe gate` where the run listens.
+pub const ROOT_VARIABLE: &str = "PROBE_SANDBOX";
+/// Relative to the sandbox's root.
+const SOCKET: &str = "hooks.sock";
+
+pub enum Letter {
     Hook {
         pid: i32,
         cpu: Duration,
@@ -21,35 +32,45 @@ pub enum Report {
     Unreadable(io::Error),
 }
 
-pub fn listen(root: &Path, deliver: impl Fn(Report) + Clone + Send + 'static) -> io::Result<()> {
-    let listener = UnixListener::bind(root.join(super::SOCKET))?;
+/// Relative, because a socket's path may only be about 100 bytes long.
+pub fn connect(root: &Path) -> io::Result<UnixStream> {
+    std::env::set_current_dir(root)?;
+    UnixStream::connect(SOCKET)
+}
+
+pub fn wait_for_close(mut run: UnixStream) -> io::Result<()> {
+    run.read_to_end(&mut Vec::new()).map(drop)
+}
+
+pub fn listen(root: &Path, deliver: impl Fn(Letter) + Clone + Send + 'static) -> io::Result<()> {
+    let listener = UnixListener::bind(root.join(SOCKET))?;
     thread::spawn(move || {
         for (id, connection) in listener.incoming().flatten().enumerate() {
             let deliver = deliver.clone();
             thread::spawn(move || {
-                serve(id, &connection, &deliver).unwrap_or_else(|error| deliver(Report::Unreadable(error)))
+                serve(id, &connection, &deliver).unwrap_or_else(|error| deliver(Letter::Unreadable(error)))
             });
         }
     });
     Ok(())
 }
 
-fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Report)) -> io::Result<()> {
+fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Letter)) -> io::Result<()> {
     let mut reader = BufReader::new(connection);
     let mut header = String::new();
     reader.by_ref().take(1024).read_line(&mut header)?;
     match header.trim_end().split_once(' ') {
         Some(("gate", name)) => {
-            deliver(Report::GateReached { id, name: name.to_owned(), connection: connection.try_clone()? });
+            deliver(Letter::GateReached { id, name: name.to_owned(), connection: connection.try_clone()? });
             let _ = io::copy(&mut reader, &mut io::sink());
-            deliver(Report::GateLeft(id));
+            deliver(Letter::GateLeft(id));
         }
         Some(("hook", numbers)) => {
             let (pid, cpu) = numbers.split_once(' ').unwrap_or_default();
             let (pid, cpu) = (pid.parse().map_err(io::Error::other)?, cpu.parse().map_err(io::Error::other)?);
             let bytes = limits::HOOK_PAYLOAD.read(reader)?;
             let payload = Value::Object(serde_json::from_slice(&bytes)?);
-            deliver(Report::Hook { pid, cpu: Duration::from_micros(cpu), bytes: bytes.len(), payload });
+            deliver(Letter::Hook { pid, cpu: Duration::from_micros(cpu), bytes: bytes.len(), payload });
         }
         _ => return Err(io::Error::other("the recorder was cut off before it reported")),
     }

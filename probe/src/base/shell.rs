@@ -1,6 +1,6 @@
 //! Runs somebody else's command, which may crash, hang or flood.
 
-use crate::{interrupt, limits, text};
+use crate::base::{interrupt, limits, text};
 use anyhow::{Context, Result};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;

@@ -1,5 +1,9 @@
 //! The trace viewer: one file, with the report inside it as JSON.
 
+mod timeline;
+
+pub use timeline::Timeline;
+
 use super::summary::{self, Detail};
 use crate::verdict::{Case, Report, Subject};
 use anyhow::Result;
@@ -34,7 +38,7 @@ pub fn render(report: &Report) -> Result<String> {
         cases: &report.cases,
         notes,
     })?;
-    let (style, script) = (include_str!("../../templates/viewer.css"), include_str!("../../templates/viewer.js"));
+    let (style, script) = (include_str!("../../../templates/viewer.css"), include_str!("../../../templates/viewer.js"));
     Ok(Viewer {
         style,
         script,

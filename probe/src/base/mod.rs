@@ -1,0 +1,10 @@
+//! Plumbing that knows nothing of Claude or of scenarios.
+
+pub mod atomic;
+pub mod interrupt;
+pub mod json;
+pub mod limits;
+pub mod parallel;
+pub mod shell;
+pub mod template;
+pub mod text;
