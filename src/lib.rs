@@ -18,11 +18,13 @@ mod calls;
 pub mod corpus;
 mod envelope;
 mod judge;
+mod line;
 mod race;
 pub mod recording;
 mod reducer;
 mod state;
 
+pub use envelope::Envelope;
 pub use judge::Miss;
 pub use reducer::{Activity, ApiFailure, BlockedOn, Reducer};
 pub use state::State;

@@ -1,7 +1,7 @@
 //! Which orders a concurrent stretch allows.
 
 use crate::envelope::Envelope;
-use crate::recording::{Error, Line};
+use crate::line::Line;
 use std::ops::{ControlFlow, Range};
 
 /// Every order is checked, so a race must stay small.
@@ -144,17 +144,14 @@ fn stable_name<'a>(lines: &'a [Line], agent: &str) -> Option<&'a str> {
     own().filter_map(Envelope::call).min().or_else(|| own().find_map(|hook| hook.text("last_assistant_message")))
 }
 
-pub(crate) fn bound(lines: &[Line]) -> Result<(), Error> {
-    for span in spans(lines) {
-        let line = span.start + 2;
-        if span.len() > MAX_HOOKS || Race::new(lines, span).orders().len() > MAX_ORDERS {
-            let cause = format!(
-                "this concurrent stretch is past the limit of {MAX_HOOKS} hooks or {MAX_ORDERS} orders; hold one side of the race"
-            );
-            return Err(Error { line, cause });
-        }
-    }
-    Ok(())
+/// Where the first stretch that is past the limits starts, and what to do about it.
+pub(crate) fn too_large(lines: &[Line]) -> Option<(usize, String)> {
+    let large =
+        |span: &Range<usize>| span.len() > MAX_HOOKS || Race::new(lines, span.clone()).orders().len() > MAX_ORDERS;
+    let cause = format!(
+        "this concurrent stretch is past the limit of {MAX_HOOKS} hooks or {MAX_ORDERS} orders; hold one side of the race"
+    );
+    spans(lines).into_iter().find(large).map(|span| (span.start, cause))
 }
 
 pub(crate) fn canonical(lines: Vec<Line>) -> Vec<Line> {

@@ -1,5 +1,6 @@
 //! Hook events: which exist, which are safe to register, and how a binary lists them.
 
+use hookstate::Envelope;
 use serde_json::{Value, json};
 
 /// Only for checking names in scenarios. What is registered comes from the binary.
@@ -33,7 +34,7 @@ pub fn listed(screen: &str) -> Option<Vec<String>> {
     let last = list.iter().position(|word| !word.ends_with(','))?;
     let mut names: Vec<_> = list[..=last].iter().map(|word| word.trim_end_matches([',', '.']).to_owned()).collect();
     names.sort();
-    names.iter().all(|name| name.chars().all(|c| c.is_ascii_alphanumeric())).then_some(names)
+    names.iter().all(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric())).then_some(names)
 }
 
 /// Settings that run one shell-form command on each event, the only form that
@@ -43,22 +44,19 @@ pub fn settings<'a>(events: impl IntoIterator<Item = &'a str>, command: &str) ->
     json!({"hooks": Value::Object(events.into_iter().map(entry).collect())})
 }
 
-pub fn name(hook: &Value) -> &str {
-    hook["hook_event_name"].as_str().unwrap_or("(unnamed)")
-}
-
 pub fn from_a_timer(hook: &Value) -> bool {
-    name(hook) == "Notification" && FROM_A_TIMER.iter().any(|kind| hook["notification_type"] == *kind)
+    let hook = Envelope::new(hook);
+    hook.event() == "Notification" && hook.text("notification_type").is_some_and(|kind| FROM_A_TIMER.contains(&kind))
 }
 
 /// The event and what it is about, such as `PreToolUse(Bash)` or `sub:Stop`.
 pub fn label(hook: &Value) -> String {
-    let agent = if hook["agent_id"].is_string() && !name(hook).starts_with("Subagent") { "sub:" } else { "" };
-    let about = ["tool_name", "notification_type", "action", "trigger", "reason", "error"]
-        .into_iter()
-        .find_map(|field| hook[field].as_str());
-    match about.or(hook["source"].as_str().filter(|_| name(hook) == "SessionStart")) {
-        Some(about) => format!("{agent}{}({})", name(hook), crate::base::text::brief(about, 32)),
-        None => format!("{agent}{}", name(hook)),
+    let hook = Envelope::new(hook);
+    let event = Some(hook.event()).filter(|event| !event.is_empty()).unwrap_or("(unnamed)");
+    let agent = if hook.agent().is_some() && !event.starts_with("Subagent") { "sub:" } else { "" };
+    let fields = ["tool_name", "notification_type", "action", "trigger", "reason", "error"];
+    match fields.into_iter().chain((event == "SessionStart").then_some("source")).find_map(|field| hook.text(field)) {
+        Some(about) => format!("{agent}{event}({})", crate::base::text::brief(about, 32)),
+        None => format!("{agent}{event}"),
     }
 }

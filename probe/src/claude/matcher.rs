@@ -1,6 +1,6 @@
 //! Which hooks a handler's `matcher` and `if` let through.
 
-use super::events;
+use hookstate::Envelope;
 use regex_lite::Regex;
 use serde_json::Value;
 
@@ -20,8 +20,9 @@ const SUBJECTS: &[(&str, &str)] = &[
 
 /// Plain names, alone or in a list, match exactly. Anything else is a regular expression.
 pub fn matches(matcher: &str, hook: &Value) -> bool {
-    let field = SUBJECTS.iter().find(|(names, _)| names.split(' ').any(|name| name == events::name(hook)));
-    let Some(subject) = field.and_then(|(_, field)| hook[field].as_str()).filter(|_| !matches!(matcher, "" | "*"))
+    let field = SUBJECTS.iter().find(|(names, _)| names.split(' ').any(|name| name == Envelope::new(hook).event()));
+    let Some(subject) =
+        field.and_then(|(_, field)| Envelope::new(hook).text(field)).filter(|_| !matches!(matcher, "" | "*"))
     else {
         return true;
     };
@@ -38,5 +39,5 @@ pub fn rule_holds(rule: &str, hook: &Value) -> bool {
     let (tool, pattern) = rule.strip_suffix(')').and_then(|rule| rule.split_once('(')).unwrap_or((rule, "*"));
     let argument = super::classifier::mention(&hook["tool_input"]);
     let fits = |pattern: glob::Pattern| argument.split(['&', ';', '|']).any(|command| pattern.matches(command.trim()));
-    hook["tool_name"] == tool && glob::Pattern::new(&pattern.replace(":*", "*")).is_ok_and(fits)
+    Envelope::new(hook).tool() == tool && glob::Pattern::new(&pattern.replace(":*", "*")).is_ok_and(fits)
 }

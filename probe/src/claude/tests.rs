@@ -69,6 +69,14 @@ fn text_is_found_however_it_was_wrapped() {
     assert!(!shows("short", "longer than the screen"));
 }
 
+#[test]
+fn the_list_of_events_is_read_across_rows_and_only_when_it_is_whole() {
+    assert_eq!(events::listed("Valid events: Stop,\n  Setup.\n 1. Continue").unwrap(), ["Setup", "Stop"]);
+    for broken in ["Valid events: Stop,", "Valid events: Stop, ❯", "Valid events: , Stop", "Stop, Setup"] {
+        assert_eq!(events::listed(broken), None, "{broken}");
+    }
+}
+
 fn any_output() -> impl Strategy<Value = String> {
     let pieces = [
         "RULE",
@@ -101,7 +109,9 @@ proptest! {
         let mut terminal = Screen::default();
         terminal.feed(&output);
         let text = terminal.text();
-        prop_assert!(events::listed(&text).is_none_or(|names| !names.is_empty()));
+        for name in events::listed(&text).into_iter().flatten() {
+            prop_assert!(text.contains(&name) && name.starts_with(char::is_alphanumeric), "{:?} is listed", name);
+        }
         if let Reading::Dialog(dialog) = read(&text, terminal.title()) {
             prop_assert!(dialog.cursor.is_none_or(|cursor| cursor < dialog.options.len()));
             for label in &dialog.options {

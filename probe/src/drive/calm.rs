@@ -4,7 +4,7 @@
 //! waits for a CPU has work left, so a loaded machine makes a run slower but
 //! does not change it.
 
-use crate::platform::{self, Life, Process};
+use crate::platform::{Life, Process};
 use std::time::{Duration, Instant};
 
 const TICK: Duration = Duration::from_millis(25);
@@ -15,6 +15,7 @@ const WINDOW: Duration = Duration::from_millis(250);
 const CHILD_ALLOWANCE: Duration = Duration::from_secs(5);
 
 pub struct Calm {
+    clock: fn() -> Instant,
     asleep: Duration,
     children_busy: Duration,
     disturbed: Instant,
@@ -23,13 +24,13 @@ pub struct Calm {
 }
 
 impl Calm {
-    pub fn new() -> Self {
-        let now = Instant::now();
-        Calm { asleep: Duration::ZERO, children_busy: Duration::ZERO, disturbed: now, sampled: now, settled: None }
+    pub fn new(clock: fn() -> Instant) -> Self {
+        let (now, none) = (clock(), Duration::ZERO);
+        Calm { clock, asleep: none, children_busy: none, disturbed: now, sampled: now, settled: None }
     }
 
     pub fn disturb(&mut self) {
-        *self = Calm::new();
+        *self = Calm::new(self.clock);
     }
 
     /// Looking is most of probe's own CPU time, so it slows down while nothing changes.
@@ -37,32 +38,28 @@ impl Calm {
         self.sampled + ((self.sampled - self.disturbed) / 2).clamp(TICK, 6 * TICK)
     }
 
-    /// `claude` is `None` once it has ended. `delivering` picks out hook commands.
+    /// Each question costs more than the one before it, so it is asked only when it matters.
+    /// `finishing` says whether another thread of Claude's, or a hook command, is still at work.
     pub fn sample(
         &mut self,
-        claude: Option<i32>,
-        processes: impl Fn() -> Vec<Process>,
-        delivering: impl Fn(&Process) -> bool,
+        claude_runnable: impl FnOnce() -> bool,
+        processes: impl FnOnce() -> Vec<Process>,
+        finishing: impl FnOnce(&[Process]) -> bool,
     ) {
+        let now = (self.clock)();
         // A late sample says nothing of the time that it skipped.
-        let elapsed = std::mem::replace(&mut self.sampled, Instant::now()).elapsed().min(2 * TICK);
-        if self.settled.is_some() {
-            return;
-        }
-        let runnable = |process: &Process| process.life == Life::Runnable;
-        if claude.and_then(|pid| platform::process(pid).ok()?).as_ref().is_some_and(runnable) {
+        let elapsed = (now - std::mem::replace(&mut self.sampled, now)).min(2 * TICK);
+        if self.settled.is_some() || claude_runnable() {
             return;
         }
         let processes = processes();
-        if self.children_busy < CHILD_ALLOWANCE && processes.iter().any(runnable) {
+        if self.children_busy < CHILD_ALLOWANCE && processes.iter().any(|process| process.life == Life::Runnable) {
             self.children_busy += elapsed;
             return;
         }
         self.asleep += elapsed;
-        // These two cost more to read, so they only confirm.
-        if self.asleep >= WINDOW && !claude.is_some_and(platform::threads_runnable) && !processes.iter().any(delivering)
-        {
-            self.settled = Some(Instant::now());
+        if self.asleep >= WINDOW && !finishing(&processes) {
+            self.settled = Some(now);
         }
     }
 
@@ -72,10 +69,91 @@ impl Calm {
     }
 
     pub fn settled_for(&self) -> Option<Duration> {
-        self.settled.map(|since| since.elapsed())
+        self.settled.map(|since| (self.clock)() - since)
     }
 
     pub fn settled(&self) -> bool {
         self.settled.is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::cell::Cell;
+
+    thread_local!(static NOW: Cell<Instant> = Cell::new(Instant::now()));
+
+    #[derive(Clone, Copy, PartialEq)]
+    enum AtWork {
+        Nobody,
+        Claude,
+        Child,
+        Hook,
+    }
+
+    fn calm() -> Calm {
+        Calm::new(|| NOW.get())
+    }
+
+    /// Returns whether it has settled after that many samples, each `apart` milliseconds after the last.
+    fn pass(calm: &mut Calm, samples: usize, apart: u64, at_work: AtWork) -> bool {
+        let life = if at_work == AtWork::Child { Life::Runnable } else { Life::Asleep };
+        let child = Process { pid: 2, parent: 1, name: "tool".to_owned(), life, started: String::new() };
+        for _ in 0..samples {
+            NOW.set(NOW.get() + Duration::from_millis(apart));
+            calm.sample(|| at_work == AtWork::Claude, || vec![child.clone()], |_| at_work == AtWork::Hook);
+        }
+        calm.settled()
+    }
+
+    #[test]
+    fn it_rests_after_50_ms_asleep_settles_after_250_and_starts_over_when_disturbed() {
+        let mut calm = calm();
+        for _ in 0..2 {
+            assert!(!pass(&mut calm, 1, 25, AtWork::Nobody) && !calm.rested());
+            assert!(!pass(&mut calm, 1, 25, AtWork::Nobody) && calm.rested());
+            assert!(!pass(&mut calm, 7, 25, AtWork::Nobody));
+            assert!(pass(&mut calm, 1, 25, AtWork::Nobody));
+            assert!(pass(&mut calm, 3, 100, AtWork::Claude));
+            assert_eq!(calm.settled_for(), Some(Duration::from_millis(300)));
+            calm.disturb();
+        }
+    }
+
+    #[test]
+    fn time_that_claude_spends_waiting_for_a_cpu_never_counts() {
+        let mut calm = calm();
+        assert!(!pass(&mut calm, 1000, 25, AtWork::Claude) && !calm.rested());
+        assert!(!pass(&mut calm, 9, 25, AtWork::Nobody));
+    }
+
+    #[test]
+    fn a_late_sample_counts_for_50_ms_at_most() {
+        let mut calm = calm();
+        assert!(!pass(&mut calm, 4, 10_000, AtWork::Nobody));
+        assert!(pass(&mut calm, 1, 10_000, AtWork::Nobody));
+    }
+
+    #[test]
+    fn a_child_that_computes_holds_it_up_for_5_s() {
+        let mut calm = calm();
+        assert!(!pass(&mut calm, 200 + 9, 25, AtWork::Child));
+        assert!(pass(&mut calm, 1, 25, AtWork::Child));
+    }
+
+    #[test]
+    fn a_hook_holds_it_up_until_it_ends() {
+        let mut calm = calm();
+        assert!(!pass(&mut calm, 1000, 25, AtWork::Hook));
+        assert!(pass(&mut calm, 1, 25, AtWork::Nobody));
+    }
+
+    #[test]
+    fn looking_slows_down_while_nothing_changes() {
+        let mut calm = calm();
+        assert_eq!(calm.next_sample() - NOW.get(), Duration::from_millis(25));
+        pass(&mut calm, 1, 10_000, AtWork::Nobody);
+        assert_eq!(calm.next_sample() - NOW.get(), Duration::from_millis(150));
     }
 }

@@ -3,6 +3,7 @@
 use crate::base::{json, limits};
 use crate::claude::events;
 use crate::trace::{Event, Kept, Usage};
+use hookstate::Envelope;
 use serde_json::{Map, Value};
 use std::{io, time::Duration};
 
@@ -26,7 +27,7 @@ impl Hooks {
         limits::HOOKS_OF_A_RUN.check(self.bytes)?;
         self.usage.hooks += 1;
         self.usage.recorder_cpu += cpu;
-        self.session = payload["session_id"].as_str().map(str::to_owned).or(self.session.take());
+        self.session = Envelope::new(&payload).session().map(str::to_owned).or(self.session.take());
         let timer = events::from_a_timer(&payload);
         self.signs += usize::from(!timer);
         let kept = if timer && !self.timers_wanted {
@@ -57,6 +58,6 @@ impl Hooks {
 
     pub fn came(&self, event: &str, fields: &Map<String, Value>) -> bool {
         let has_fields = |hook: &Value| fields.iter().all(|(name, wanted)| json::includes(&hook[name], wanted));
-        self.stretch.iter().any(|hook| events::name(hook) == event && has_fields(hook))
+        self.stretch.iter().any(|hook| Envelope::new(hook).event() == event && has_fields(hook))
     }
 }

@@ -7,7 +7,7 @@ use crate::base::{interrupt, json, limits, text};
 use crate::claude::{events, screen, status, status::StatusFile};
 use crate::inbox::{self, Letter};
 use crate::model::{Model, http};
-use crate::platform::{self, Process};
+use crate::platform::{self, Life, Process};
 use crate::scenario::{Answer, Hold, Reply, Scenario, Step};
 use crate::terminal::{Pty, Screen};
 use crate::trace::{Event, Failure, Fault};
@@ -97,7 +97,7 @@ impl<'a> World<'a> {
             model: Model::new(scenario, values),
             hooks: Hooks::default(),
             sight: Sight::default(),
-            calm: Calm::new(),
+            calm: Calm::new(Instant::now),
             scenario,
             launcher,
             sender,
@@ -186,10 +186,14 @@ impl<'a> World<'a> {
             return self.calm.disturb();
         }
         let (sandbox, tracker, claude) = (self.sandbox, self.tracker, self.pty.pid);
+        let running = self.sight.exit.is_none();
         self.calm.sample(
-            self.sight.exit.is_none().then_some(claude),
+            || running && matches!(platform::process(claude), Ok(Some(Process { life: Life::Runnable, .. }))),
             || sandbox.processes(),
-            |process| is_hook(process, tracker, claude),
+            |processes| {
+                (running && platform::threads_runnable(claude))
+                    || processes.iter().any(|process| is_hook(process, tracker, claude))
+            },
         );
     }
 

@@ -1,7 +1,8 @@
 use super::{FORMAT, Identity, StateFile};
 use crate::base::{atomic, limits};
-use crate::{claude::events, platform};
+use crate::platform;
 use anyhow::{Context, Result, ensure};
+use hookstate::Envelope;
 use serde_json::Value;
 use std::fs::{self, File};
 use std::{io, os::unix::fs::DirBuilderExt, path::Path};
@@ -14,7 +15,7 @@ pub fn observe(folder: &Path) -> Result<()> {
     // First, while Claude is most likely still our ancestor.
     let claude = find_claude();
     let hook: Value = serde_json::from_slice(&limits::HOOK_PAYLOAD.read(io::stdin())?)?;
-    let session = hook["session_id"].as_str().context("the envelope has no session")?;
+    let session = Envelope::new(&hook).session().context("the envelope has no session")?;
     let safe = |byte: u8| {
         if byte.is_ascii_alphanumeric() || byte == b'-' { char::from(byte).to_string() } else { format!("%{byte:02x}") }
     };
@@ -29,11 +30,11 @@ pub fn observe(folder: &Path) -> Result<()> {
     let mut state: StateFile = serde_json::from_value(saved).unwrap_or_default();
     state.reducer.apply(&hook);
     // Any other hook may outlive Claude, and then has another parent.
-    if state.process.is_none() || events::name(&hook) == "SessionStart" {
+    if state.process.is_none() || Envelope::new(&hook).event() == "SessionStart" {
         state.process = claude;
     }
     (state.format, state.session, state.updated) = (FORMAT, session.to_owned(), super::now());
-    state.cwd = hook["cwd"].as_str().map(str::to_owned).or(state.cwd);
+    state.cwd = Envelope::new(&hook).text("cwd").map(str::to_owned).or(state.cwd);
     atomic::write(&path, serde_json::to_string(&state)? + "\n")
 }
 

@@ -1,6 +1,7 @@
 //! The handlers of a hooks block.
 
-use crate::claude::{events, matcher};
+use crate::claude::matcher;
+use hookstate::Envelope;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -88,7 +89,7 @@ fn is_loopback(url: &str) -> bool {
 
 impl Handler {
     pub fn takes(&self, hook: &Value) -> bool {
-        self.event == events::name(hook)
+        self.event == Envelope::new(hook).event()
             && matcher::matches(&self.matcher, hook)
             && self.entry.r#if.as_ref().is_none_or(|rule| matcher::rule_holds(rule, hook))
     }

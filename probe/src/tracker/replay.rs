@@ -5,6 +5,7 @@ use super::installed::{PROJECT_VARIABLE, inside};
 use super::standin::{Delivered, Order};
 use crate::{base::interrupt, placeholders::Realiser, sandbox};
 use anyhow::{Context, Result, anyhow};
+use hookstate::Envelope;
 use hookstate::State;
 use hookstate::recording::{Line, Recording};
 use serde::{Deserialize, Serialize};
@@ -84,7 +85,7 @@ pub fn replay(installed: &Installed, recording: &Recording) -> Result<Replayed> 
         let hooks: Vec<_> = stretch.iter().filter_map(Line::hook).map(|hook| realiser.hook(hook)).collect();
         hooks.iter().try_for_each(|hook| make_paths(hook, root))?;
         if let Some(last) = hooks.last() {
-            session = last["session_id"].as_str().map(str::to_owned);
+            session = Envelope::new(last).session().map(str::to_owned);
             let mut running = claude.take().map_or_else(|| StandIn::start(installed), Ok)?;
             let printed = running.deliver(&Order { tracker: installed.tracker.clone(), hooks })?;
             replayed.printed = replayed.printed.or(printed.into_iter().next());
@@ -101,8 +102,8 @@ pub fn replay(installed: &Installed, recording: &Recording) -> Result<Replayed> 
 /// Trackers look at the folder and the transcript that a payload names.
 fn make_paths(hook: &Value, root: &Path) -> Result<()> {
     let missing = |field: &str| {
-        hook[field]
-            .as_str()
+        Envelope::new(hook)
+            .text(field)
             .filter(|path| !path.contains(".."))
             .map(Path::new)
             .filter(|path| path.starts_with(root) && !path.exists())

@@ -4,8 +4,8 @@
 use super::Tracker;
 use super::handler::{Entry, Kind};
 use crate::base::{shell, shell::Ending, text};
-use crate::claude::events;
 use anyhow::{Context, Result, anyhow};
+use hookstate::Envelope;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::io::{self, Write};
@@ -68,7 +68,7 @@ fn call(entry: &Entry, hook: &Value, patience: Duration) -> Result<Option<String
     let timeout = own.unwrap_or(patience);
     match &entry.kind {
         Kind::Command { command, args } => {
-            let who = format!("the {} hook `{}`", events::name(hook), text::brief(command, 120));
+            let who = format!("the {} hook `{}`", Envelope::new(hook).event(), text::brief(command, 120));
             let mut process = args.as_ref().map_or_else(|| shell::sh(command), |args| program(command, args));
             let ran = shell::run(&mut process, &format!("{hook}\n"), timeout)?;
             match (&ran.ending, ran.code()) {
@@ -94,7 +94,7 @@ fn call(entry: &Entry, hook: &Value, patience: Duration) -> Result<Option<String
                 Err(ureq::Error::Timeout(_)) if own.is_some() => Ok(Some(format!("the post to {url} timed out"))),
                 sent => sent
                     .map(|_| None)
-                    .with_context(|| format!("the {} hook's post to {url} failed", events::name(hook))),
+                    .with_context(|| format!("the {} hook's post to {url} failed", Envelope::new(hook).event())),
             }
         }
     }

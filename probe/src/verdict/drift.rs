@@ -2,6 +2,7 @@
 
 use super::fields;
 use crate::{base::text, claude::events};
+use hookstate::Envelope;
 use hookstate::recording::{Checkpoint, Line, Recording};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
@@ -117,9 +118,11 @@ fn compare_checkpoints(old: &Recording, new: &Recording, changes: &mut Vec<Chang
 
 fn compare_hooks(old: &[Line], new: &[Line], changes: &mut Vec<Change>) {
     let key = |line: &Line| match line {
-        Line::Hook(hook) => {
-            (true, events::name(hook).to_owned(), format!("{} {}", hook["agent_id"].is_string(), hook["tool_name"]))
-        }
+        Line::Hook(hook) => (
+            true,
+            Envelope::new(hook).event().to_owned(),
+            format!("{} {}", Envelope::new(hook).agent().is_some(), Envelope::new(hook).tool()),
+        ),
         Line::Action(action) => (false, action.action.clone(), action.detail.clone()),
         Line::Checkpoint(checkpoint) => (false, checkpoint.step.to_string(), String::new()),
     };
@@ -138,7 +141,7 @@ fn compare_hooks(old: &[Line], new: &[Line], changes: &mut Vec<Change>) {
                 changes.extend(found.into_iter().map(|difference| Change {
                     field: Some(difference.field),
                     example: difference.example,
-                    ..Change::new(difference.grade, Some(events::name(new)), difference.what)
+                    ..Change::new(difference.grade, Some(Envelope::new(new).event()), difference.what)
                 }));
             }
         }

@@ -4,6 +4,7 @@ use super::notifications::Notifications;
 use super::subject::{self, Subject};
 use crate::{claude::events, store::version_of, tracker::Accepted};
 use anyhow::{Context, Result};
+use hookstate::Envelope;
 use hookstate::State;
 use hookstate::recording::{Checkpoint, Line, Recording};
 use serde::{Deserialize, Serialize};
@@ -163,7 +164,7 @@ impl Judge {
         let hooks: Vec<_> = recording.lines[..index].iter().filter_map(Line::hook).collect();
         let deciding = if blind { &[] } else { &hooks[deciding_hook(recording, index, hooks.len())..] };
         let names = |wanted: &dyn Fn(&Value) -> bool| {
-            deciding.iter().filter(|hook| wanted(hook)).map(|hook| events::name(hook).to_owned()).fold(
+            deciding.iter().filter(|hook| wanted(hook)).map(|hook| Envelope::new(hook).event().to_owned()).fold(
                 Vec::new(),
                 |mut names, name| {
                     names.extend((!names.contains(&name)).then_some(name));

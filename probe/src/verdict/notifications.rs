@@ -5,6 +5,7 @@
 //! from recordings that did wait, in the same situation.
 
 use crate::{claude::events, store::version_of};
+use hookstate::Envelope;
 use hookstate::State;
 use hookstate::recording::{Checkpoint, Line, Recording};
 use semver::Version;
@@ -23,7 +24,11 @@ fn hooks_backwards(lines: &[Line]) -> impl Iterator<Item = &Value> {
 
 fn situation(before: &[Line], checkpoint: &Checkpoint) -> Situation {
     let last = || {
-        hooks_backwards(before).map(events::name).find(|event| *event != "Notification").unwrap_or_default().to_owned()
+        hooks_backwards(before)
+            .map(|hook| Envelope::new(hook).event())
+            .find(|event| *event != "Notification")
+            .unwrap_or_default()
+            .to_owned()
     };
     (checkpoint.state, checkpoint.dialog.clone().unwrap_or_else(last))
 }
