@@ -8,3 +8,4 @@ pub mod parallel;
 pub mod shell;
 pub mod template;
 pub mod text;
+pub mod threads;

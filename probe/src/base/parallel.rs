@@ -17,15 +17,16 @@ pub fn map<T: Send, R: Send>(
     let (queue, done) = (Mutex::new(Some(items)), Mutex::new(Vec::new()));
     let queue = || queue.lock().expect("no panic while it is held");
     let next = || queue().as_mut()?.next();
-    thread::scope(|scope| {
-        for _ in 0..threads {
-            scope.spawn(|| {
-                while let Some((index, item)) = next() {
-                    let result = work(item).inspect_err(|_| *queue() = None);
-                    done.lock().expect("no panic while it is held").push((index, result));
-                }
-            });
+    let drain = || {
+        while let Some((index, item)) = next() {
+            let result = work(item).inspect_err(|_| *queue() = None);
+            done.lock().expect("no panic while it is held").push((index, result));
         }
+    };
+    thread::scope(|scope| {
+        // This thread is one of them, so a machine that gives no more only makes it slower.
+        (1..threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, drain).ok()).for_each(drop);
+        drain();
     });
     let mut done = done.into_inner().expect("no panic while it is held");
     done.sort_by_key(|(index, _)| *index);

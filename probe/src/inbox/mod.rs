@@ -4,11 +4,11 @@
 //! hook its payload. It ends when the run closes the connection, so a hook that
 //! Claude waits for is in the trace before Claude goes on.
 
-use crate::base::limits;
+use crate::base::{limits, threads};
 use serde_json::Value;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::{path::Path, thread, time::Duration};
+use std::{path::Path, time::Duration};
 
 /// Tells `probe gate` where the run listens.
 pub const ROOT_VARIABLE: &str = "PROBE_SANDBOX";
@@ -44,15 +44,14 @@ pub fn wait_for_close(mut run: UnixStream) -> io::Result<()> {
 
 pub fn listen(root: &Path, deliver: impl Fn(Letter) + Clone + Send + 'static) -> io::Result<()> {
     let listener = UnixListener::bind(root.join(SOCKET))?;
-    thread::spawn(move || {
-        for (id, connection) in listener.incoming().flatten().enumerate() {
-            let deliver = deliver.clone();
-            thread::spawn(move || {
-                serve(id, &connection, &deliver).unwrap_or_else(|error| deliver(Letter::Unreadable(error)))
-            });
-        }
-    });
-    Ok(())
+    let refused = deliver.clone();
+    threads::accept(
+        move || Ok(listener.accept()?.0),
+        move |id, connection| {
+            serve(id, &connection, &deliver).unwrap_or_else(|error| deliver(Letter::Unreadable(error)))
+        },
+        move |error| refused(Letter::Unreadable(error)),
+    )
 }
 
 fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Letter)) -> io::Result<()> {

@@ -1,10 +1,11 @@
 //! Reads requests on loopback and hands over the bare connection, which is what
 //! it takes to hold, stall or drop a response.
 
-use crate::{base::limits, claude::request::AGENT_HEADER};
+use crate::base::{limits, threads};
+use crate::claude::request::AGENT_HEADER;
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::{TcpListener, TcpStream};
-use std::{thread, time::Duration};
+use std::time::Duration;
 
 const MAX_HEAD: u64 = 64 * 1024;
 /// A stopped Claude must not stop the run.
@@ -29,21 +30,19 @@ pub enum Incoming {
 pub fn listen(deliver: impl Fn(Incoming) + Clone + Send + 'static) -> io::Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let url = format!("http://{}", listener.local_addr()?);
-    thread::spawn(move || {
-        for (id, connection) in listener.incoming().flatten().enumerate() {
-            let deliver = deliver.clone();
-            thread::spawn(move || match read(id, &connection) {
-                Ok(Some(request)) => {
-                    deliver(Incoming::Request(request));
-                    let _ = io::copy(&mut &connection, &mut io::sink());
-                    deliver(Incoming::HungUp(id));
-                }
-                Err(error) if error.kind() == io::ErrorKind::Other => deliver(Incoming::Unreadable(error)),
-                // Claude may connect ahead of need, or be killed halfway through a request.
-                Ok(None) | Err(_) => {}
-            });
+    let refused = deliver.clone();
+    let serve = move |id, connection: TcpStream| match read(id, &connection) {
+        Ok(Some(request)) => {
+            deliver(Incoming::Request(request));
+            let _ = io::copy(&mut &connection, &mut io::sink());
+            deliver(Incoming::HungUp(id));
         }
-    });
+        // Claude may connect ahead of need, or be killed halfway through a request.
+        Ok(None) => {}
+        Err(error) if matches!(error.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset) => {}
+        Err(error) => deliver(Incoming::Unreadable(error)),
+    };
+    threads::accept(move || Ok(listener.accept()?.0), serve, move |error| refused(Incoming::Unreadable(error)))?;
     Ok(url)
 }
 

@@ -1,11 +1,12 @@
 use super::{COLUMNS, ROWS};
+use crate::base::threads;
 use anyhow::{Context, Result};
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use portable_pty::{CommandBuilder, MasterPty, PtySize};
 use std::collections::BTreeMap;
-use std::{fmt, path::Path, sync::mpsc, thread};
+use std::{fmt, path::Path, sync::mpsc};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
@@ -48,18 +49,18 @@ impl Pty {
         let pid = child.process_id().context("Claude has no process id")?.cast_signed();
 
         let mut reader = pair.master.try_clone_reader()?;
-        thread::spawn(move || {
+        threads::spawn(move || {
             let (mut bytes, mut decoder) = ([0; 16 * 1024], encoding_rs::UTF_8.new_decoder_without_bom_handling());
             while let Ok(count @ 1..) = reader.read(&mut bytes) {
                 let mut text = String::with_capacity(count * 3 + 4);
                 let _ = decoder.decode_to_string(&bytes[..count], &mut text, false);
                 on_output(text);
             }
-        });
+        })?;
         // On a thread, because a long paste blocks until the program reads it.
         let mut writer = pair.master.take_writer()?;
         let (keyboard, typed) = mpsc::channel::<String>();
-        thread::spawn(move || typed.iter().try_for_each(|text| writer.write_all(text.as_bytes())));
+        threads::spawn(move || typed.iter().try_for_each(|text| writer.write_all(text.as_bytes())))?;
         Ok(Pty { pid, exit: None, keyboard, _master: pair.master })
     }
 

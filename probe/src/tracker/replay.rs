@@ -3,7 +3,8 @@
 use super::Installed;
 use super::installed::{PROJECT_VARIABLE, inside};
 use super::standin::{Delivered, Order};
-use crate::{base::interrupt, placeholders::Realiser, sandbox};
+use crate::base::{interrupt, threads};
+use crate::{placeholders::Realiser, sandbox};
 use anyhow::{Context, Result, anyhow};
 use hookstate::Envelope;
 use hookstate::State;
@@ -14,7 +15,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::{fs, thread, time::Duration};
+use std::{fs, time::Duration};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Replayed {
@@ -52,7 +53,7 @@ impl StandIn {
         let mut process = command.spawn().context("cannot start the replay")?;
         let output = BufReader::new(process.stdout.take().context("the replay has no pipe")?);
         let (sender, answers) = mpsc::channel();
-        thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        threads::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)))?;
         Ok(StandIn { process, answers })
     }
 

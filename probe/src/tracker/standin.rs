@@ -3,7 +3,7 @@
 
 use super::Tracker;
 use super::handler::{Entry, Kind};
-use crate::base::{shell, shell::Ending, text};
+use crate::base::{shell, shell::Ending, text, threads};
 use anyhow::{Context, Result, anyhow};
 use hookstate::Envelope;
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ pub fn serve() -> Result<()> {
 
 /// As Claude does it: an event's handlers run at once and identical ones only
 /// once, and the next event waits for all but the `async` ones.
-fn deliver(Order { tracker, hooks }: &Order) -> Result<Vec<String>> {
+fn deliver<'a>(Order { tracker, hooks }: &'a Order) -> Result<Vec<String>> {
     thread::scope(|scope| {
         let (mut background, mut results) = (Vec::new(), Vec::new());
         for hook in hooks {
@@ -41,10 +41,11 @@ fn deliver(Order { tracker, hooks }: &Order) -> Result<Vec<String>> {
                     entries.push(&handler.entry);
                 }
             }
-            let started: Vec<_> = entries
-                .into_iter()
-                .map(|entry| (entry.r#async, scope.spawn(move || call(entry, hook, tracker.timeout))))
-                .collect();
+            let start = |entry: &'a Entry| {
+                let running = thread::Builder::new().spawn_scoped(scope, move || call(entry, hook, tracker.timeout));
+                Ok((entry.r#async, running.map_err(threads::refused)?))
+            };
+            let started = entries.into_iter().map(start).collect::<Result<Vec<_>>>()?;
             for (in_background, running) in started {
                 if in_background {
                     background.push(running)

@@ -1,13 +1,14 @@
 use super::{Job, Message, Outcome, Task};
+use crate::base::{interrupt, threads};
 use crate::trace::{Event, Timed};
 use crate::tracker::{self, Installed};
-use crate::{base::interrupt, drive, platform, sandbox::Sandbox, scenario::Scenario};
+use crate::{drive, platform, sandbox::Sandbox, scenario::Scenario};
 use anyhow::{Context, Result};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use std::cell::RefCell;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
-use std::{cell::RefCell, thread};
 
 /// `probe worker`.
 pub fn serve() {
@@ -31,10 +32,10 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
     nix::unistd::setsid()?;
     interrupt::catch_signals()?;
     let mut sandbox = Sandbox::enter(&job.sandbox)?;
-    thread::spawn(|| {
+    threads::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         interrupt::request();
-    });
+    })?;
     if let Some(tracker) = &job.tracker {
         tracker::set_up(tracker, &mut sandbox)?;
     }

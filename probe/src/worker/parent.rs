@@ -1,15 +1,16 @@
 use super::{Job, Message, Outcome, Task};
+use crate::base::{interrupt, threads};
 use crate::sandbox::{Spec, Strength};
 use crate::trace::{Event, Failure, Fault, Timed, Trace, Usage};
 use crate::tracker::{Replayed, Tracker};
-use crate::{base::interrupt, drive::inspect::Facts, scenario::Scenario};
+use crate::{drive::inspect::Facts, scenario::Scenario};
 use anyhow::{Context, Result, anyhow, bail};
 use hookstate::recording::Recording;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::{thread, time::Duration};
+use std::time::Duration;
 
 /// Starts workers, each in a sandbox of one strength.
 #[derive(Clone)]
@@ -102,7 +103,7 @@ impl Workers {
         // If this fails the worker is gone, and its status says why.
         let _ = writeln!(lifeline, "{job}");
         let (running, finished) = mpsc::channel::<()>();
-        thread::spawn(move || {
+        let watched = threads::spawn(move || {
             while interrupt::check().is_ok()
                 && finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout)
             {}
@@ -119,6 +120,7 @@ impl Workers {
         drop(running);
         let ended = child.wait_with_output()?;
         interrupt::check()?;
+        watched?;
         let died = || format!("the worker died ({}) {}", ended.status, String::from_utf8_lossy(&ended.stderr).trim());
         outcome.unwrap_or_else(|| Err(died())).map_err(|error| anyhow!(error))
     }
