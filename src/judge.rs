@@ -1,7 +1,7 @@
 use crate::recording::{Line, Recording};
 use crate::{State, envelope::Envelope};
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// A checkpoint where a reducer showed the wrong state, though hooks were enough.
@@ -22,22 +22,37 @@ pub struct Miss {
     pub after: Vec<String>,
 }
 
+/// What became of the true state since the last hook.
+#[derive(Clone, Copy, PartialEq)]
+enum Since {
+    Hook,
+    Stayed(State),
+    Silent,
+}
+
+impl Since {
+    fn seeing(self, state: &State) -> Since {
+        if self == Since::Hook || self == Since::Stayed(*state) { Since::Stayed(*state) } else { Since::Silent }
+    }
+}
+
 impl Recording {
-    /// For each checkpoint, whether it is a blind spot: no hook separates it
-    /// from the start, or from an earlier checkpoint with another true state.
+    /// For each checkpoint, whether it is a blind spot: no hook came since the
+    /// true state became what it is.
     pub fn blind_spots(&self) -> Vec<bool> {
-        // `None` stands for the start, which differs from every state.
-        let mut since_hook = BTreeSet::from([None]);
-        let mut blind = Vec::new();
+        let (mut since, mut blind) = (Since::Silent, Vec::new());
         for line in &self.lines {
-            match line {
-                Line::Hook(_) => since_hook.clear(),
+            since = match line {
+                Line::Hook(_) => Since::Hook,
+                // Nothing says what the action met, so it may have changed the state.
+                Line::Action(action) if action.rested.is_empty() && since == Since::Hook => Since::Silent,
+                Line::Action(action) => action.rested.iter().fold(since, Since::seeing),
                 Line::Checkpoint(checkpoint) => {
-                    since_hook.insert(Some(checkpoint.state));
-                    blind.push(since_hook.len() > 1);
+                    let since = checkpoint.rested.iter().chain([&checkpoint.state]).fold(since, Since::seeing);
+                    blind.push(since == Since::Silent);
+                    since
                 }
-                Line::Action(_) => {}
-            }
+            };
         }
         blind
     }

@@ -25,6 +25,10 @@ pub struct Action {
     /// The step's value, as text.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub detail: String,
+    /// The true states in which Claude rested since the line before, ending
+    /// with the one that the action met. Empty when that is not known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rested: Vec<State>,
 }
 
 /// The true state, taken from the process, the screen and Claude's status
@@ -58,6 +62,9 @@ pub struct Checkpoint {
     /// The conditions that the step measured, and whether each held.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub measured: BTreeMap<String, bool>,
+    /// Other true states in which Claude rested since the line before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rested: Vec<State>,
 }
 
 /// Marks a checkpoint where a hook did fire but cannot decide the state.
@@ -79,7 +86,7 @@ impl Line {
 impl Action {
     /// An action of this kind.
     pub fn new(action: &str, detail: impl Into<String>) -> Self {
-        Action { action: action.to_owned(), detail: detail.into() }
+        Action { action: action.to_owned(), detail: detail.into(), rested: Vec::new() }
     }
 }
 
@@ -96,6 +103,7 @@ impl Checkpoint {
             concurrent: false,
             ambiguous: None,
             measured: BTreeMap::new(),
+            rested: Vec::new(),
         }
     }
 

@@ -34,6 +34,14 @@ impl Run {
         self.trace.iter().filter_map(label).collect()
     }
 
+    fn agrees_with(&self, other: &Run) -> bool {
+        self.messages() == other.messages()
+            && match (&self.recording, &other.recording) {
+                (Some(this), Some(other)) => drift::same_lines(this, other),
+                (this, other) => this.is_none() && other.is_none(),
+            }
+    }
+
     fn messages(&self) -> Vec<&str> {
         self.failures.iter().map(|failure| failure.fault.message.as_str()).collect()
     }
@@ -53,9 +61,7 @@ impl Runs {
         self.usage.push(run.usage);
         if self.usage.len() == 1 {
             self.first = run;
-        } else if self.other.is_none()
-            && (run.recording != self.first.recording || run.messages() != self.first.messages())
-        {
+        } else if self.other.is_none() && !run.agrees_with(&self.first) {
             self.other = Some(run);
         }
     }

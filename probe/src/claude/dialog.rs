@@ -2,6 +2,7 @@
 
 use super::rows::{comparable, is_rule};
 use crate::input::suggestion;
+use std::collections::BTreeMap;
 
 const CURSOR: char = '❯';
 const KEY_HINTS: &[&str] = &["esc to cancel", "enter to confirm", "enter to select"];
@@ -35,7 +36,7 @@ const TICKING: &[&str] = &["automatically deny"];
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dialog {
     /// `None` for a dialog that probe does not know, and so never answers.
-    pub kind: Option<&'static str>,
+    pub kind: Option<String>,
     /// The text above the options. It tells one dialog from the next.
     pub body: String,
     pub options: Vec<String>,
@@ -65,7 +66,7 @@ impl<'a> Row<'a> {
 }
 
 impl Dialog {
-    pub(super) fn read(rows: &[&str]) -> Option<Dialog> {
+    pub(super) fn read(rows: &[&str], declared: &BTreeMap<String, String>) -> Option<Dialog> {
         // The transcript marks past prompts with the cursor too, but at the margin and unnumbered.
         let has_cursor = |row: &&str| {
             (row.starts_with(' ') && cells(row).any(|cell| cell.starts_with(CURSOR)))
@@ -84,8 +85,11 @@ impl Dialog {
             cursor.map(|row| rows[row]).filter(|row| Row::parse(row).number.is_none() && cells(row).count() > 1);
         let labels: Vec<_> =
             buttons.map_or_else(|| options.iter().map(|&row| rows[row]).collect(), |row| cells(row).collect());
+        let mut named = declared.iter().map(|(kind, words)| (&**kind, &**words)).chain(KNOWN.iter().copied());
         Some(Dialog {
-            kind: KNOWN.iter().find(|(_, words)| wording.contains(words)).map(|(kind, _)| *kind),
+            kind: named
+                .find(|(_, words)| wording.contains(&comparable(words).to_lowercase()))
+                .map(|(kind, _)| kind.to_owned()),
             body: body.copied().collect::<Vec<_>>().join("\n"),
             cursor: labels.iter().position(|label| label.trim_start().starts_with(CURSOR)),
             options: labels.iter().map(|label| comparable(Row::parse(label).label)).collect(),

@@ -3,6 +3,7 @@
 use super::dialog::Dialog;
 use super::rows::{comparable, is_rule};
 use expectrl::Needle;
+use std::collections::BTreeMap;
 
 /// Claude's title starts with this when it is not working, and with a spinner when it is.
 const RESTING_TITLE: char = '✳';
@@ -23,7 +24,8 @@ pub enum Reading {
     Unrecognised,
 }
 
-pub fn read(screen: &str, title: &str) -> Reading {
+/// `declared` is the scenario's own dialogs: each one's name, and its wording.
+pub fn read(screen: &str, title: &str, declared: &BTreeMap<String, String>) -> Reading {
     let rows: Vec<&str> = screen.lines().collect();
     if let Some((top, bottom)) = input_box(&rows) {
         let text = rows[top + 1..bottom].join("\n");
@@ -34,7 +36,7 @@ pub fn read(screen: &str, title: &str) -> Reading {
             working: spinning || hinted || spinner_shows(&rows[..top]),
         };
     }
-    Dialog::read(&rows).map_or(Reading::Unrecognised, Reading::Dialog)
+    Dialog::read(&rows, declared).map_or(Reading::Unrecognised, Reading::Dialog)
 }
 
 /// The only sign of work inside tmux, where the title stands still, once typed

@@ -1,12 +1,16 @@
 //! The screens here are made up, to test the reader's logic. Live scenarios test it against Claude.
 
-use super::screen::{Reading, read, shows};
+use super::screen::{Reading, shows};
 use super::{Dialog, events};
 use crate::terminal::Screen;
 use proptest::prelude::*;
 
 fn screen(rows: &[&str]) -> String {
     rows.join("\n").replace("RULE", &"─".repeat(100))
+}
+
+fn read(screen: &str, title: &str) -> Reading {
+    super::screen::read(screen, title, &Default::default())
 }
 
 fn dialog(rows: &[&str]) -> Dialog {
@@ -46,7 +50,7 @@ fn an_exact_label_wins_and_an_unclear_one_is_refused() {
         "   3. Yes, always",
         "   4. No",
     ]);
-    assert_eq!((dialog.kind, dialog.cursor, dialog.options.len()), (Some("permission"), Some(1), 4));
+    assert_eq!((dialog.kind.as_deref(), dialog.cursor, dialog.options.len()), (Some("permission"), Some(1), 4));
     assert_eq!(["Yes", "Yes, and don't", "N"].map(|label| dialog.find(label)), [Ok(1), Ok(0), Ok(3)]);
     assert!(dialog.find("Yes,").unwrap_err().starts_with("several options"));
     assert!(dialog.find("4").unwrap_err().starts_with("the dialog has no option"));

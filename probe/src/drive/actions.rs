@@ -1,7 +1,7 @@
 //! What the user does. An action starts with nothing in flight, so its place
 //! among the hooks is the same in every run, and ends once Claude has taken it.
 
-use super::{wait::Awaiting, world::World};
+use super::{truth::UNKNOWN_DIALOG, wait::Awaiting, world::World};
 use crate::scenario::{Action, Key};
 use crate::trace::{Event, Fault};
 use crate::{base::text, claude::Dialog};
@@ -35,6 +35,7 @@ fn bracketed(text: &str) -> String {
 impl World<'_> {
     pub fn act(&mut self, action: &Action) -> Result<(), Fault> {
         self.wait_until_ready(action)?;
+        self.sight.state().into_iter().map(Event::Rested).for_each(self.log);
         (self.log)(Event::Action(line(action)));
         self.hooks.after_action();
         self.model.new_turn();
@@ -46,7 +47,10 @@ impl World<'_> {
             Action::Choose(label) => self.select(label).and_then(|dialog| self.confirm(&dialog))?,
             Action::Select(label) => drop(self.select(label)?),
             Action::Keys(keys) => keys.iter().try_for_each(|key| self.press(key))?,
-            Action::Signal(signal) => self.pty.signal(*signal),
+            Action::Signal(signal) => {
+                self.signalled = true;
+                self.pty.signal(*signal);
+            }
             Action::Release(hold) => self.release(hold),
             Action::Write(files) => self.sandbox.write_all(&self.sandbox.work(), files)?,
             Action::Restart(arguments) => {
@@ -72,7 +76,13 @@ impl World<'_> {
                 ("a running Claude", &|world| world.sight.exit.is_none())
             }
         };
-        self.wait(what, Awaiting::Script, |world| world.calm.settled() && ready(world))
+        self.wait(what, Awaiting::Script, |world| world.calm.settled() && ready(world))?;
+        match (action, self.sight.dialog()) {
+            (Action::Choose(_) | Action::Select(_), Some(Dialog { kind: None, .. })) => {
+                Err(Fault::unsure(UNKNOWN_DIALOG))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A paste, because Enter straight after long typed text gets lost.

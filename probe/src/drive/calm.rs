@@ -11,6 +11,8 @@ const TICK: Duration = Duration::from_millis(25);
 /// How long nothing may change. Claude's status can blink for 80 ms, and a
 /// fresh dialog ignores or undoes keys for 150 ms.
 const WINDOW: Duration = Duration::from_millis(250);
+/// A state that holds for this long once it has settled is no blink on the way to another.
+const LASTING: Duration = Duration::from_millis(750);
 /// A child that computes for longer is a tool at work, and no sign of a change to come.
 const CHILD_ALLOWANCE: Duration = Duration::from_secs(5);
 
@@ -21,12 +23,13 @@ pub struct Calm {
     disturbed: Instant,
     sampled: Instant,
     settled: Option<Instant>,
+    lasted: bool,
 }
 
 impl Calm {
     pub fn new(clock: fn() -> Instant) -> Self {
         let (now, none) = (clock(), Duration::ZERO);
-        Calm { clock, asleep: none, children_busy: none, disturbed: now, sampled: now, settled: None }
+        Calm { clock, asleep: none, children_busy: none, disturbed: now, sampled: now, settled: None, lasted: false }
     }
 
     pub fn disturb(&mut self) {
@@ -70,6 +73,11 @@ impl Calm {
 
     pub fn settled_for(&self) -> Option<Duration> {
         self.settled.map(|since| (self.clock)() - since)
+    }
+
+    /// True once for each calm that lasts.
+    pub fn has_just_lasted(&mut self) -> bool {
+        self.settled_for().is_some_and(|rest| rest >= LASTING) && !std::mem::replace(&mut self.lasted, true)
     }
 
     pub fn settled(&self) -> bool {
@@ -117,6 +125,9 @@ mod tests {
             assert!(pass(&mut calm, 1, 25, AtWork::Nobody));
             assert!(pass(&mut calm, 3, 100, AtWork::Claude));
             assert_eq!(calm.settled_for(), Some(Duration::from_millis(300)));
+            assert!(!calm.has_just_lasted());
+            pass(&mut calm, 1, 450, AtWork::Nobody);
+            assert_eq!([calm.has_just_lasted(), calm.has_just_lasted()], [true, false]);
             calm.disturb();
         }
     }

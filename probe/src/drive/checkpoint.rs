@@ -70,7 +70,7 @@ impl World<'_> {
 
     fn snapshot(&self, asked: &Checkpoint, step: usize) -> Result<Snapshot, Fault> {
         let mut checkpoint = recording::Checkpoint::new(self.sight.state().map_err(Fault::unsure)?, step);
-        checkpoint.dialog = self.sight.dialog().and_then(|dialog| dialog.kind).map(str::to_owned);
+        checkpoint.dialog = self.sight.dialog().map(|dialog| dialog.kind.clone().unwrap_or("unknown".to_owned()));
         match self.sight.exit {
             Some(Exit::Code(code)) => checkpoint.exit = Some(code),
             Some(Exit::Signal(signal)) => checkpoint.signal = Some(signal.to_string()),

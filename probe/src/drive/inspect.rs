@@ -26,7 +26,7 @@ pub fn inspect(sandbox: &Sandbox) -> Result<Facts> {
         startup::version(text).filter(|_| ended)
     })?;
     // The options are drawn after the list, so the list is whole.
-    let whole = |text: &str| matches!(screen::read(text, ""), Reading::Dialog(dialog) if dialog.cursor.is_some());
+    let whole = |text: &str| matches!(screen::read(text, "", &Default::default()), Reading::Dialog(dialog) if dialog.cursor.is_some());
     let events = watch(&launcher, &[], "its hook events", |text, _| events::listed(text).filter(|_| whole(text)))?;
     Ok(Facts { version, events })
 }

@@ -3,6 +3,7 @@
 mod actions;
 mod calm;
 mod checkpoint;
+mod ending;
 mod hooks;
 pub mod inspect;
 mod launcher;

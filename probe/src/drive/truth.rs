@@ -5,6 +5,8 @@ use crate::claude::status::{self, StatusFile};
 use crate::{claude::Dialog, terminal::Exit};
 use hookstate::State;
 
+pub const UNKNOWN_DIALOG: &str = "probe does not know this dialog, and will not answer it; declare its wording as `dialogs.NAME = \"…\"` under [claude]";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sight {
     pub exit: Option<Exit>,
@@ -18,8 +20,9 @@ impl Sight {
         let shown = match &self.reading {
             _ if self.exit.is_some() => return Ok(State::Ended),
             Reading::Unrecognised => return Err("probe does not recognise the screen".to_owned()),
-            Reading::Dialog(Dialog { kind: None, .. }) => {
-                return Err("probe does not know this dialog, and will not answer it".to_owned());
+            // Something that only looks like a dialog is no proof by itself.
+            Reading::Dialog(Dialog { kind: None, .. }) if self.status == StatusFile::Absent => {
+                return Err(UNKNOWN_DIALOG.to_owned());
             }
             Reading::Dialog(_) => State::Blocked,
             Reading::Input { working: true, .. } => State::Active,

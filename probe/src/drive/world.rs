@@ -36,6 +36,8 @@ pub struct World<'a> {
     pub hooks: Hooks,
     pub sight: Sight,
     pub calm: Calm,
+    /// Whether a step has signalled this process.
+    pub signalled: bool,
     scenario: &'a Scenario,
     launcher: Launcher<'a>,
     sender: SyncSender<Input>,
@@ -98,6 +100,7 @@ impl<'a> World<'a> {
             hooks: Hooks::default(),
             sight: Sight::default(),
             calm: Calm::new(Instant::now),
+            signalled: false,
             scenario,
             launcher,
             sender,
@@ -112,7 +115,7 @@ impl<'a> World<'a> {
         // A reset in the output itself, so that a replay of the trace sees it too.
         self.take(Input::Output("\x1bc".to_owned()))?;
         self.pty = self.launcher.spawn(arguments, feed(&self.sender, Input::Output))?;
-        self.sight = Sight::default();
+        (self.sight, self.signalled) = Default::default();
         Ok(())
     }
 
@@ -135,7 +138,7 @@ impl<'a> World<'a> {
         }
         self.model.advance();
         self.look();
-        Ok(())
+        self.sight.exit.filter(|_| !self.signalled).map_or(Ok(()), super::ending::is_claude_s_own)
     }
 
     fn take(&mut self, input: Input) -> Result<(), Fault> {
@@ -172,7 +175,7 @@ impl<'a> World<'a> {
         let sight = Sight {
             exit: self.pty.exit(),
             reading: match std::mem::take(&mut self.redrawn) {
-                true => screen::read(&self.screen.text(), self.screen.title()),
+                true => screen::read(&self.screen.text(), self.screen.title(), &self.scenario.setup.dialogs),
                 false => self.sight.reading.clone(),
             },
             status: fs::read(status::path(&self.sandbox.home(), self.pty.pid))
@@ -195,6 +198,9 @@ impl<'a> World<'a> {
                     || processes.iter().any(|process| is_hook(process, tracker, claude))
             },
         );
+        if self.calm.has_just_lasted() {
+            self.sight.state().into_iter().map(Event::Rested).for_each(self.log);
+        }
     }
 
     /// The command line of a hook that has not ended.

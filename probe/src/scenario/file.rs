@@ -1,6 +1,6 @@
 use super::{Checkpoint, Condition, Goal, InnerPath, Reply, Setup, Step, StepKind, Versions, reply, sequence, step};
 use crate::input::{At, Source, suggestion};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use semver::Version;
 use serde::Deserialize;
@@ -94,7 +94,8 @@ impl Scenario {
         let mut scenario = self.clone();
         reply::keep(&mut scenario.replies, version);
         step::keep(&mut scenario.steps, version);
-        sequence::check(&scenario.replies, &scenario.steps, &scenario.source)?;
+        sequence::check(&scenario.replies, &scenario.steps, &scenario.source)
+            .with_context(|| format!("on Claude Code {version}"))?;
         Ok(Some(scenario))
     }
 

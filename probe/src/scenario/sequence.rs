@@ -1,4 +1,4 @@
-//! Refuses orders of steps whose outcome timing would decide.
+//! Refuses orders of steps whose outcome timing would decide, or that check nothing.
 
 use super::{Action, Checkpoint, Goal, Reply, Step, StepKind};
 use crate::input::Source;
@@ -38,6 +38,10 @@ pub fn check(replies: &[Reply], steps: &[Step], source: &Source) -> Result<()> {
             _ => {}
         }
         previous = Some(&step.kind);
+    }
+    if steps.iter().all(|step| matches!(step.kind, StepKind::Action(_))) {
+        let cause = "this scenario reaches no checkpoint, so it could never fail; end it with a `wait` or `quiet` step";
+        return Err(source.error(steps.last().map_or(0..0, |step| step.span.clone()), cause));
     }
     Ok(())
 }

@@ -24,6 +24,8 @@ pub struct Setup {
     pub record: Vec<At<String>>,
     /// Adds probe's MCP server, with the tools mcp__probe__echo and mcp__probe__ask.
     pub mcp: bool,
+    /// Dialogs that probe does not know: a name for each, and wording that identifies it.
+    pub dialogs: BTreeMap<String, String>,
 }
 
 /// The permission mode. `unset` passes none, and leaves it to Claude's own default.

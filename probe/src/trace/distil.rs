@@ -2,6 +2,7 @@
 
 use super::events::{Event, Kept, Trace};
 use crate::{placeholders, scenario::Scenario};
+use hookstate::State;
 use hookstate::recording::{self, Header, Line, Recording};
 use semver::Version;
 
@@ -22,16 +23,46 @@ pub fn distil(trace: &Trace, scenario: &Scenario, version: &Version) -> Option<R
     }))
 }
 
+#[derive(Default)]
+struct Rests {
+    at_line: Option<State>,
+    since_line: Vec<State>,
+}
+
+impl Rests {
+    /// The states between the last line's and the next one's. How long Claude
+    /// stayed in those two depends on the machine, so they are left out.
+    fn before(&mut self, next: Option<State>) -> Vec<State> {
+        let Rests { at_line, since_line: mut between } =
+            std::mem::replace(self, Rests { at_line: next, since_line: Vec::new() });
+        between.dedup();
+        between.pop_if(|state| Some(*state) == next);
+        between.into_iter().skip_while(|state| Some(*state) == at_line).collect()
+    }
+}
+
 /// Hooks stand in the order in which Claude started them, which their pids
 /// give. Claude does not wait for every hook, and two that it starts together
 /// reach us in either order.
 fn lines(trace: &Trace) -> Vec<Line> {
     let mut lines: Vec<(Option<i32>, Line)> = Vec::new();
+    let mut rests = Rests::default();
     for event in trace.iter() {
         match event {
-            Event::Action(action) => lines.push((None, Line::Action(action.clone()))),
-            Event::Checkpoint(snapshot) => lines.push((None, Line::Checkpoint(snapshot.checkpoint.clone()))),
+            Event::Rested(state) => rests.since_line.push(*state),
+            Event::Action(action) => {
+                let mut action = action.clone();
+                let met = rests.since_line.last().copied();
+                action.rested = rests.before(met).into_iter().chain(met).collect();
+                lines.push((None, Line::Action(action)));
+            }
+            Event::Checkpoint(snapshot) => {
+                let mut checkpoint = snapshot.checkpoint.clone();
+                checkpoint.rested = rests.before(Some(checkpoint.state));
+                lines.push((None, Line::Checkpoint(checkpoint)));
+            }
             Event::Hook { pid, payload, kept: Kept::Yes | Kept::Carried } => {
+                rests = Rests::default();
                 let overtook = |(other, _): &&(Option<i32>, Line)| {
                     other.is_some_and(|other| (1..PID_REACH).contains(&(other - pid)))
                 };

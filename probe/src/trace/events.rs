@@ -38,6 +38,8 @@ pub enum Event {
     },
     /// `None` while the sources disagree.
     Truth(Option<State>),
+    /// The true state held with nothing in flight: for a second, or when an action began.
+    Rested(State),
     Checkpoint(Box<Snapshot>),
     Failure(Failure),
     /// The script ran to its end.

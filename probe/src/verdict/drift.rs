@@ -58,10 +58,24 @@ impl Change {
     }
 }
 
+/// Rests play no part: older recordings have none, and a short one is seen in one run and not in the next.
+pub fn same_lines(old: &Recording, new: &Recording) -> bool {
+    let unrested = |line: &Line| {
+        let mut line = line.clone();
+        match &mut line {
+            Line::Action(action) => action.rested.clear(),
+            Line::Checkpoint(checkpoint) => checkpoint.rested.clear(),
+            Line::Hook(_) => {}
+        }
+        line
+    };
+    old.lines.iter().map(unrested).eq(new.lines.iter().map(unrested))
+}
+
 /// Empty exactly when the two have the same events and lines.
 pub fn changes(old: &Recording, new: &Recording) -> Vec<Change> {
     let mut changes = Vec::new();
-    if old.lines != new.lines {
+    if !same_lines(old, new) {
         compare_checkpoints(old, new, &mut changes);
         compare_hooks(&old.lines, &new.lines, &mut changes);
         if changes.is_empty() {

@@ -14,10 +14,11 @@ fn the_catalogue_is_current() {
 
 #[test]
 fn the_scenario_reference_names_every_key() {
-    for (kind, page) in [("scenario", "docs/scenarios.md"), ("tracker", "docs/trackers.md")] {
+    for (kind, pages) in [("scenario", &["scenarios", "model", "screens", "headless"][..]), ("tracker", &["trackers"])]
+    {
         let schema: serde_json::Value =
             serde_json::from_str(&Project::new().probe(&["schema", kind]).exits(0).stdout).unwrap();
-        let page = fs::read_to_string(repo(page)).unwrap();
+        let page: String = pages.iter().flat_map(|page| fs::read_to_string(repo(&format!("docs/{page}.md")))).collect();
         let words: Vec<_> = page.split(|c: char| !c.is_alphanumeric()).collect();
         let tables = schema["definitions"]
             .as_object()

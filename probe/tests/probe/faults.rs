@@ -31,7 +31,7 @@ fn project_with(faults: &[&str]) -> Project {
     project.script("fake", FAKE);
     for fault in faults {
         let step = match *fault {
-            "hang" => "{ prompt = 'hi' }",
+            "hang" => "{ prompt = 'hi' }, { wait = 'idle' }",
             "flood" => "{ quiet = '60s' }",
             _ => "{ wait = 'idle' }",
         };

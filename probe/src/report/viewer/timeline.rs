@@ -109,7 +109,7 @@ impl Builder {
                     self.push(ms, Lane::Truth, state.to_string(), state, None);
                 }
             }
-            Event::Hook { .. } | Event::Started { .. } | Event::Finished => {}
+            Event::Hook { .. } | Event::Rested(_) | Event::Started { .. } | Event::Finished => {}
         }
     }
 
