@@ -1,5 +1,6 @@
 //! Hook events: which exist, which are safe to register, and how a binary lists them.
 
+use crate::scenario::{Condition, Scenario, Setup};
 use hookstate::Envelope;
 use serde_json::{Value, json};
 
@@ -21,10 +22,32 @@ const FROM_A_TIMER: &[&str] =
 /// Registering this makes Claude list its real events at start-up.
 pub const BAIT: &str = "ProbeListsEvents";
 
-pub fn to_register(available: &[String], opted_in: impl Fn(&str) -> bool) -> Vec<String> {
-    let safe =
-        |event: &&String| !NEVER.contains(&event.as_str()) && (!OPT_IN.contains(&event.as_str()) || opted_in(event));
-    available.iter().filter(safe).cloned().collect()
+/// Why a run with this set-up does not hear of `event`, and what to write.
+fn unheard(event: &str, setup: &Setup) -> Option<String> {
+    if NEVER.contains(&event) {
+        return Some(format!(
+            "`{event}` exists, but probe never registers it, because a hook there replaces Claude's own behaviour; \
+             give it a hook of your own in `settings` under [claude] that writes a file, and use `{{ file = \"…\" }}`"
+        ));
+    }
+    (OPT_IN.contains(&event) && !setup.record.iter().any(|name| **name == event)).then(|| {
+        format!("`{event}` exists, but is only registered on request; add `record = [\"{event}\"]` under [claude]")
+    })
+}
+
+pub fn to_register(available: &[String], setup: &Setup) -> Vec<String> {
+    available.iter().filter(|event| unheard(event, setup).is_none()).cloned().collect()
+}
+
+/// Refuses to name an event that the run would not hear of: it would seem not to come, whatever Claude did.
+pub fn check_heard(scenario: &Scenario) -> anyhow::Result<()> {
+    let named = scenario.steps.iter().flat_map(|step| {
+        step.conditions().into_iter().filter_map(Condition::event).map(|event| (event, step.span.clone()))
+    });
+    let mut named = named.chain(scenario.setup.record.iter().map(|name| (name.as_str(), name.span())));
+    named.try_for_each(|(event, span)| {
+        unheard(event, &scenario.setup).map_or(Ok(()), |cause| Err(scenario.source.error(span, cause)))
+    })
 }
 
 /// The sorted names in the warning that [`BAIT`] causes.

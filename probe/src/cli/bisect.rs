@@ -36,6 +36,7 @@ impl Bisect {
     pub fn execute(self) -> Result<()> {
         let host = Host::new()?;
         let scenario = Scenario::parse(Source::read(&self.file)?)?;
+        crate::claude::events::check_heard(&scenario)?;
         let (from, to) = (host.installer.resolve(&self.from)?, host.installer.resolve(&self.to)?);
         if from >= to {
             return Err(bad(format!("--from {from} must be older than --to {to}")));

@@ -147,6 +147,7 @@ impl Run {
         // An event that is newer than this probe is known once any scenario has been recorded with it.
         known.extend(store.newest().and_then(|version| store.events(&version)).into_iter().flatten());
         for scenario in scenarios {
+            events::check_heard(scenario)?;
             scenario.check_event_names(&known)?;
             for wanted in wanted {
                 if let Wanted::Version(version) = wanted {

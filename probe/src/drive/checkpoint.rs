@@ -16,13 +16,13 @@ impl World<'_> {
             self.hooks.want_timers().into_iter().for_each(self.log);
         }
         match checkpoint.goal {
-            Goal::State(state) => self.wait_for_state(state, &until)?,
+            Goal::State(state) => self.wait_for_state(Some(state), &until)?,
             Goal::Quiet(length) => {
                 let end = Instant::now() + length;
                 while Instant::now() < end {
                     self.tick()?;
                 }
-                self.wait("any state", Awaiting::Script, |world| world.calm.settled() && world.sight.state().is_ok())?;
+                self.wait_for_state(None, &until)?;
             }
         }
         let snapshot = self.snapshot(checkpoint, step)?;
@@ -41,10 +41,12 @@ impl World<'_> {
         Ok(())
     }
 
-    fn wait_for_state(&mut self, state: State, until: &[&Condition]) -> Result<(), Fault> {
-        let needs_hold = state == State::Active && until.is_empty();
+    /// `None` takes whichever state Claude settles in.
+    fn wait_for_state(&mut self, state: Option<State>, until: &[&Condition]) -> Result<(), Fault> {
+        let needs_hold = state == Some(State::Active) && until.is_empty();
+        let name = state.map_or("any state".to_owned(), |state| state.to_string());
         let further = until.iter().map(ToString::to_string).chain(needs_hold.then(|| "a held reply".to_owned()));
-        let what = std::iter::once(state.to_string()).chain(further).collect::<Vec<_>>().join(" with ");
+        let what = std::iter::once(name).chain(further).collect::<Vec<_>>().join(" with ");
         // A file or text appears without a sign, so the settle window must start over once it has.
         if until.iter().any(|condition| matches!(condition, Condition::File(_) | Condition::Screen(_))) {
             self.wait(&what, Awaiting::Timer, |world| until.iter().all(|condition| world.holds(condition)))?;
@@ -52,7 +54,7 @@ impl World<'_> {
         }
         self.wait(&what, if until.is_empty() { Awaiting::Script } else { Awaiting::Timer }, |world| {
             world.calm.settled()
-                && world.sight.state() == Ok(state)
+                && world.sight.state().is_ok_and(|now| state.is_none_or(|state| state == now))
                 && (!needs_hold || world.model.held().next().is_some())
                 && until.iter().all(|condition| world.holds(condition))
         })

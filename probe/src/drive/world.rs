@@ -71,8 +71,8 @@ impl<'a> World<'a> {
         sandbox.write_all(&sandbox.work(), &scenario.files)?;
         sandbox.write_all(&sandbox.home(), &scenario.home)?;
 
-        let registered =
-            events::to_register(available, |event| scenario.setup.record.iter().any(|name| **name == event));
+        events::check_heard(scenario)?;
+        let registered = events::to_register(available, &scenario.setup);
         let recorder = format!("exec {} record {}", text::quote(sandbox.program("probe")), text::quote(sandbox.root()));
         let mut settings = events::settings(registered.iter().map(String::as_str), &recorder);
         if let Some(tracker) = tracker {

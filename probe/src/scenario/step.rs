@@ -89,7 +89,7 @@ pub struct StepEntry {
     wait: Option<StateWord>,
     /// A checkpoint, after touching nothing for this long.
     quiet: Option<Length>,
-    /// With `wait`: further conditions to wait for.
+    /// With `wait` or `quiet`: further conditions to wait for.
     until: Option<OneOrMany<Clause>>,
     /// Conditions that must hold at the checkpoint.
     expect: Option<OneOrMany<Clause>>,
@@ -144,7 +144,6 @@ impl StepEntry {
         }
         let text = self.prompt.as_ref().or(self.r#type.as_ref()).or(self.paste.as_ref());
         only_with("`prompt`, `type` or `paste`", &[("repeat", self.repeat.is_some() && text.is_none())])?;
-        only_with("`wait`", &[("until", self.until.is_some() && self.wait.is_none())])?;
         let times = self.repeat.unwrap_or(1);
         limits::SCRIPTED_TEXT
             .check(text.map_or(0, String::len).saturating_mul(times))
@@ -174,6 +173,7 @@ impl StepEntry {
             }
             Lead::Act(action) => {
                 let of_checkpoints = [
+                    ("until", self.until.is_some()),
                     ("expect", self.expect.is_some()),
                     ("forbid", self.forbid.is_some()),
                     ("measure", self.measure.is_some()),

@@ -1,6 +1,7 @@
 //! probe, run as its users run it. Tests that need Claude Code get it from npm, and fail when they cannot.
 
 mod bad_input;
+mod conditions;
 mod containment;
 mod docs;
 mod faults;
