@@ -11,6 +11,7 @@ mod input;
 mod inside;
 mod install;
 mod model;
+mod pipes;
 mod placeholders;
 mod platform;
 mod report;

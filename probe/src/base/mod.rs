@@ -1,6 +1,7 @@
 //! Plumbing that knows nothing of Claude or of scenarios.
 
 pub mod atomic;
+pub mod child;
 pub mod interrupt;
 pub mod json;
 pub mod limits;

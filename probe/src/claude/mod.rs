@@ -11,6 +11,7 @@ mod rows;
 pub mod screen;
 pub mod startup;
 pub mod status;
+pub mod stream;
 #[cfg(test)]
 mod tests;
 pub mod volatile;

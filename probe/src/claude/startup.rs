@@ -1,6 +1,6 @@
 //! The config, variables and arguments that bring Claude to its input box with no account.
 
-use crate::scenario::{Auth, Mode, Setup};
+use crate::scenario::{Auth, FrontEnd, Mode, Setup};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -24,6 +24,13 @@ const QUIETING: &[(&str, &str)] = &[
     // A suggestion would stand in the input box like typed text.
     ("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false"),
 ];
+
+/// Without this, the stream does not tell the session's state.
+pub const STATE_EVENTS: (&str, &str) = ("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "1");
+/// The true state needs the stream, so these override a scenario's own format.
+const STREAM_OUT: &[&str] = &["--print", "--output-format", "stream-json", "--verbose"];
+/// With these, permission questions go to the host, as they do when the Agent SDK has `canUseTool`.
+const HOSTED: &[&str] = &["--input-format", "stream-json", "--permission-prompt-tool", "stdio"];
 
 pub fn config(setup: &Setup, work: &Path) -> Value {
     let mut config = json!({
@@ -67,7 +74,13 @@ pub fn variables(setup: &Setup, model_url: &str, retries: usize, as_root: bool) 
 pub fn arguments(setup: &Setup) -> Vec<String> {
     let mode = (setup.mode != Mode::Unset)
         .then(|| ["--permission-mode".to_owned(), crate::base::json::plain(&json!(setup.mode))]);
-    mode.into_iter().flatten().chain(setup.args.iter().cloned()).collect()
+    let hosted = HOSTED.iter().filter(|_| setup.headless).map(ToString::to_string);
+    mode.into_iter().flatten().chain(hosted).chain(setup.args.iter().cloned()).collect()
+}
+
+/// Options that follow the scenario's.
+pub fn last_options(front: FrontEnd) -> impl Iterator<Item = String> {
+    STREAM_OUT.iter().filter(move |_| front != FrontEnd::Terminal).map(ToString::to_string)
 }
 
 /// The version in what `claude --version` prints.

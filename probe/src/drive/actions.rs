@@ -1,7 +1,7 @@
 //! What the user does. An action starts with nothing in flight, so its place
 //! among the hooks is the same in every run, and ends once Claude has taken it.
 
-use super::{truth::UNKNOWN_DIALOG, wait::Awaiting, world::World};
+use super::{front::Gesture, truth::UNKNOWN_DIALOG, wait::Awaiting, world::World};
 use crate::scenario::{Action, Key};
 use crate::trace::{Event, Fault};
 use crate::{base::text, claude::Dialog};
@@ -28,10 +28,6 @@ fn line(action: &Action) -> recording::Action {
     )
 }
 
-fn bracketed(text: &str) -> String {
-    format!("\x1b[200~{text}\x1b[201~")
-}
-
 impl World<'_> {
     pub fn act(&mut self, action: &Action) -> Result<(), Fault> {
         self.wait_until_ready(action)?;
@@ -42,14 +38,14 @@ impl World<'_> {
         self.calm.disturb();
         match action {
             Action::Prompt(text) => self.prompt(&self.sandbox.values.fill(text))?,
-            Action::Type(text) => self.send(&self.sandbox.values.fill(text)),
-            Action::Paste(text) => self.send(&bracketed(&self.sandbox.values.fill(text))),
+            Action::Type(text) => self.give(Gesture::Type(&self.sandbox.values.fill(text))),
+            Action::Paste(text) => self.give(Gesture::Paste(&self.sandbox.values.fill(text))),
             Action::Choose(label) => self.select(label).and_then(|dialog| self.confirm(&dialog))?,
             Action::Select(label) => drop(self.select(label)?),
             Action::Keys(keys) => keys.iter().try_for_each(|key| self.press(key))?,
             Action::Signal(signal) => {
                 self.signalled = true;
-                self.pty.signal(*signal);
+                self.front.claude().signal(*signal);
             }
             Action::Release(hold) => self.release(hold),
             Action::Write(files) => self.sandbox.write_all(&self.sandbox.work(), files)?,
@@ -66,7 +62,7 @@ impl World<'_> {
     fn wait_until_ready(&mut self, action: &Action) -> Result<(), Fault> {
         let (what, ready): (&str, &dyn Fn(&Self) -> bool) = match action {
             Action::Prompt(_) => ("the input box", &|world| {
-                world.sight.input().is_some() && world.sight.state().is_ok() && world.screen.cells().bracketed_paste()
+                world.sight.input().is_some() && world.sight.state().is_ok() && world.sight.takes_text
             }),
             Action::Choose(_) | Action::Select(_) => ("a dialog", &|world| world.sight.state() == Ok(State::Blocked)),
             Action::Release(hold) => ("something to release", &move |world| world.held().any(|held| held == hold)),
@@ -88,21 +84,21 @@ impl World<'_> {
     /// A paste, because Enter straight after long typed text gets lost.
     fn prompt(&mut self, text: &str) -> Result<(), Fault> {
         let before = self.sight.input().map(str::to_owned);
-        self.send(&bracketed(text));
+        self.give(Gesture::Paste(text));
         // Enter on a slash command takes the suggestion, so the list of them must be current.
         let taken = |world: &Self| if text.starts_with('/') { world.calm.settled() } else { world.calm.rested() };
         self.wait("the text to reach the input box", Awaiting::Uptake, |world| {
             world.sight.input().is_some_and(|now| Some(now) != before.as_deref()) && taken(world)
         })?;
         let entered = self.sight.input().map(str::to_owned);
-        self.send("\r");
+        self.give(Gesture::Press(&Key::named("enter")));
         self.wait("the prompt to leave the input box", Awaiting::Uptake, |world| {
             world.sight.input() != entered.as_deref()
         })
     }
 
     fn press(&mut self, key: &Key) -> Result<(), Fault> {
-        self.send(&key.bytes);
+        self.give(Gesture::Press(key));
         // Claude holds Esc back for a moment, in case it starts a longer sequence.
         let taken = |world: &Self| if key.name == "esc" { world.calm.settled() } else { world.calm.rested() };
         self.wait("Claude to read the key", Awaiting::Uptake, taken)
@@ -115,7 +111,7 @@ impl World<'_> {
         while let Some(cursor) = wanted.cursor.filter(|cursor| *cursor != target) {
             let (back, forth) = if wanted.in_a_row { ("left", "right") } else { ("up", "down") };
             let (key, next) = if cursor < target { (forth, cursor + 1) } else { (back, cursor - 1) };
-            self.send(&Key::named(key).bytes);
+            self.give(Gesture::Press(&Key::named(key)));
             wanted.cursor = Some(next);
             self.wait("the dialog's cursor to move", Awaiting::Uptake, |world| {
                 world.calm.rested()
@@ -128,7 +124,7 @@ impl World<'_> {
     /// One Enter, never repeated: a second could answer the next dialog.
     fn confirm(&mut self, dialog: &Dialog) -> Result<(), Fault> {
         let signs = self.hooks.signs;
-        self.send("\r");
+        self.give(Gesture::Press(&Key::named("enter")));
         // The next dialog may read just the same, and then only a hook tells them apart.
         self.wait("the dialog to close", Awaiting::Uptake, |world| {
             world.sight.dialog().is_none_or(|now| now.body != dialog.body) || world.hooks.signs > signs

@@ -3,7 +3,7 @@
 use super::{wait::Awaiting, world::World};
 use crate::scenario::{Checkpoint, Condition, Goal};
 use crate::trace::{Event, Fault, Snapshot};
-use crate::{claude::screen, terminal::Exit};
+use crate::{base::child::Exit, claude::screen};
 use hookstate::{State, recording};
 use std::time::Instant;
 
@@ -63,7 +63,7 @@ impl World<'_> {
     fn holds(&self, condition: &Condition) -> bool {
         match condition {
             Condition::Hook { event, fields } => self.hooks.came(event, fields),
-            Condition::Screen(text) => screen::shows(&self.screen.text(), text),
+            Condition::Screen(text) => screen::shows(&self.front.screen().text(), text),
             Condition::File(path) => self.sandbox.work().join(path).exists(),
             Condition::Model(_) | Condition::Classifier(_) => self.model.saw(condition),
             Condition::Held(name) => self.held().any(|held| held.0 == *name),
@@ -86,6 +86,11 @@ impl World<'_> {
         checkpoint.measured =
             asked.measure.iter().map(|clause| (clause.condition.to_string(), self.holds(&clause.condition))).collect();
         let tracker = self.tracker.map(|tracker| tracker.read(self.hooks.session.as_deref())).transpose()?;
-        Ok(Snapshot { checkpoint, screen: self.screen.text(), title: self.screen.title().to_owned(), tracker })
+        Ok(Snapshot {
+            checkpoint,
+            screen: self.front.screen().text(),
+            title: self.front.screen().title().to_owned(),
+            tracker,
+        })
     }
 }

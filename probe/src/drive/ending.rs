@@ -1,6 +1,6 @@
 //! Tells Claude ending from Claude being ended. The second says nothing of Claude.
 
-use crate::{terminal::Exit, trace::Fault};
+use crate::{base::child::Exit, trace::Fault};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 

@@ -3,7 +3,7 @@
 use super::launcher::Launcher;
 use crate::base::{interrupt, limits, text};
 use crate::claude::{events, screen, screen::Reading, startup};
-use crate::{sandbox::Sandbox, scenario::Setup, terminal::Screen};
+use crate::{sandbox::Sandbox, scenario::Setup, terminal::Pty, terminal::Screen};
 use anyhow::{Result, bail};
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -20,8 +20,8 @@ pub struct Facts {
 
 pub fn inspect(sandbox: &Sandbox) -> Result<Facts> {
     let model_url = crate::model::http::listen(drop)?;
-    let launcher =
-        Launcher::prepare(sandbox, &Setup::default(), events::settings([events::BAIT], "true"), &model_url, 0)?;
+    let setup = Setup::default();
+    let launcher = Launcher::prepare(sandbox, &setup, events::settings([events::BAIT], "true"), &model_url, 0)?;
     let version = watch(&launcher, &["--version".to_owned()], "its version", |text, ended| {
         startup::version(text).filter(|_| ended)
     })?;
@@ -38,7 +38,7 @@ fn watch<T>(
     find: impl Fn(&str, bool) -> Option<T>,
 ) -> Result<T> {
     let (sender, outputs) = mpsc::sync_channel(16);
-    let pty = launcher.spawn(arguments, move |output| drop(sender.send(output)))?;
+    let pty = Pty::spawn(&launcher.launch(arguments), move |output| drop(sender.send(output)))?;
     let (mut screen, mut bytes, deadline) = (Screen::default(), 0, Instant::now() + TIMEOUT);
     loop {
         interrupt::check()?;

@@ -2,7 +2,7 @@
 
 use crate::claude::screen::Reading;
 use crate::claude::status::{self, StatusFile};
-use crate::{claude::Dialog, terminal::Exit};
+use crate::{base::child::Exit, claude::Dialog};
 use hookstate::State;
 
 pub const UNKNOWN_DIALOG: &str = "probe does not know this dialog, and will not answer it; declare its wording as `dialogs.NAME = \"…\"` under [claude]";
@@ -12,13 +12,20 @@ pub struct Sight {
     pub exit: Option<Exit>,
     pub reading: Reading,
     pub status: StatusFile,
+    /// Whether a prompt would arrive whole.
+    pub takes_text: bool,
+    /// Why the front end itself cannot tell the state.
+    pub doubt: Option<String>,
 }
 
 impl Sight {
     /// The state, or why there is no telling.
     pub fn state(&self) -> Result<State, String> {
+        if self.exit.is_some() {
+            return Ok(State::Ended);
+        }
+        self.doubt.clone().map_or(Ok(()), Err)?;
         let shown = match &self.reading {
-            _ if self.exit.is_some() => return Ok(State::Ended),
             Reading::Unrecognised => return Err("probe does not recognise the screen".to_owned()),
             // Something that only looks like a dialog is no proof by itself.
             Reading::Dialog(Dialog { kind: None, .. }) if self.status == StatusFile::Absent => {

@@ -1,20 +1,20 @@
-//! Everything that a run can see. Terminal output, hooks and model requests
+//! Everything that a run can see. Claude's output, hooks and model requests
 //! come through one channel, and `tick` takes them in.
 
 use super::calm::Calm;
+use super::front::{Front, Gesture};
 use super::{hooks::Hooks, launcher::Launcher, truth::Sight};
 use crate::base::{interrupt, json, limits, text};
-use crate::claude::{events, screen, status, status::StatusFile};
+use crate::claude::events;
 use crate::inbox::{self, Letter};
 use crate::model::{Model, http};
 use crate::platform::{self, Life, Process};
 use crate::scenario::{Answer, Hold, Reply, Scenario, Step};
-use crate::terminal::{Pty, Screen};
 use crate::trace::{Event, Failure, Fault};
 use crate::{sandbox::Sandbox, tracker::Installed};
 use hookstate::recording::Action;
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::{fs, net::Shutdown, os::unix::net::UnixStream, time::Instant};
+use std::{net::Shutdown, os::unix::net::UnixStream, time::Instant};
 
 /// Senders wait when this many inputs are queued, which bounds memory in a flood.
 const QUEUE: usize = 64;
@@ -30,8 +30,7 @@ pub struct World<'a> {
     pub tracker: Option<&'a Installed<'a>>,
     pub log: &'a dyn Fn(Event),
     pub step: Option<&'a Step>,
-    pub pty: Pty,
-    pub screen: Screen,
+    pub front: Box<dyn Front + 'a>,
     pub model: Model<'a>,
     pub hooks: Hooks,
     pub sight: Sight,
@@ -44,7 +43,6 @@ pub struct World<'a> {
     inputs: Receiver<Input>,
     gates: Vec<(usize, Hold, UnixStream)>,
     output_bytes: usize,
-    redrawn: bool,
 }
 
 fn feed<T>(sender: &SyncSender<Input>, wrap: fn(T) -> Input) -> impl Fn(T) + Clone + Send + use<T> {
@@ -83,7 +81,7 @@ impl<'a> World<'a> {
             .filter(|reply| matches!(reply.answer, Answer::Error { retry: true, .. }))
             .count();
         let mut launcher = Launcher::prepare(sandbox, &scenario.setup, settings, &model_url, retries)?;
-        launcher.arguments.extend(tracker.iter().flat_map(|tracker| tracker.arguments()));
+        launcher.options.extend(tracker.iter().flat_map(|tracker| tracker.arguments()));
 
         log(Event::Started { root: sandbox.root().to_string_lossy().into_owned(), events: registered });
         log(Event::Action(Action::new("launch", "")));
@@ -94,8 +92,7 @@ impl<'a> World<'a> {
             tracker,
             log,
             step: None,
-            pty: launcher.spawn(&[], feed(&sender, Input::Output))?,
-            screen: Screen::default(),
+            front: launcher.spawn(&[], feed(&sender, Input::Output))?,
             model: Model::new(scenario, values),
             hooks: Hooks::default(),
             sight: Sight::default(),
@@ -107,14 +104,13 @@ impl<'a> World<'a> {
             inputs,
             gates: Vec::new(),
             output_bytes: 0,
-            redrawn: false,
         })
     }
 
     pub fn relaunch(&mut self, arguments: &[String]) -> Result<(), Fault> {
-        // A reset in the output itself, so that a replay of the trace sees it too.
-        self.take(Input::Output("\x1bc".to_owned()))?;
-        self.pty = self.launcher.spawn(arguments, feed(&self.sender, Input::Output))?;
+        // The new front end has a blank screen, and a replay of the trace must too.
+        self.show("\x1bc".to_owned());
+        self.front = self.launcher.spawn(arguments, feed(&self.sender, Input::Output))?;
         (self.sight, self.signalled) = Default::default();
         Ok(())
     }
@@ -148,12 +144,8 @@ impl<'a> World<'a> {
                 limits::TERMINAL_OUTPUT
                     .check(self.output_bytes)
                     .map_err(|error| Fault::unsure(format!("Claude floods the terminal: {error}")))?;
-                let answers = self.screen.feed(&output);
-                if !answers.is_empty() {
-                    self.pty.send(&answers);
-                }
-                self.redrawn = true;
-                (self.log)(Event::Output(output));
+                let drawing = self.front.take(output);
+                self.show(drawing);
                 // A spinner redraws without end; `look` decides whether anything changed.
                 return Ok(());
             }
@@ -172,15 +164,7 @@ impl<'a> World<'a> {
     }
 
     fn look(&mut self) {
-        let sight = Sight {
-            exit: self.pty.exit(),
-            reading: match std::mem::take(&mut self.redrawn) {
-                true => screen::read(&self.screen.text(), self.screen.title(), &self.scenario.setup.dialogs),
-                false => self.sight.reading.clone(),
-            },
-            status: fs::read(status::path(&self.sandbox.home(), self.pty.pid))
-                .map_or(StatusFile::Absent, |bytes| StatusFile::parse(&bytes)),
-        };
+        let sight = self.front.look();
         if sight != self.sight {
             if sight.state().ok() != self.sight.state().ok() {
                 (self.log)(Event::Truth(sight.state().ok()));
@@ -188,7 +172,7 @@ impl<'a> World<'a> {
             self.sight = sight;
             return self.calm.disturb();
         }
-        let (sandbox, tracker, claude) = (self.sandbox, self.tracker, self.pty.pid);
+        let (sandbox, tracker, claude) = (self.sandbox, self.tracker, self.front.claude().pid);
         let running = self.sight.exit.is_none();
         self.calm.sample(
             || running && matches!(platform::process(claude), Ok(Some(Process { life: Life::Runnable, .. }))),
@@ -205,13 +189,24 @@ impl<'a> World<'a> {
 
     /// The command line of a hook that has not ended.
     pub fn hook_running(&self) -> Option<String> {
-        let hook = self.sandbox.processes().into_iter().find(|process| is_hook(process, self.tracker, self.pty.pid))?;
+        let hook = self
+            .sandbox
+            .processes()
+            .into_iter()
+            .find(|process| is_hook(process, self.tracker, self.front.claude().pid))?;
         Some(platform::command_line(hook.pid))
     }
 
-    pub fn send(&mut self, text: &str) {
-        self.pty.send(text);
+    pub fn give(&mut self, gesture: Gesture) {
+        let drawing = self.front.give(gesture);
+        self.show(drawing);
         self.calm.disturb();
+    }
+
+    fn show(&self, drawing: String) {
+        if !drawing.is_empty() {
+            (self.log)(Event::Output(drawing));
+        }
     }
 
     pub fn held(&self) -> impl Iterator<Item = &Hold> {
@@ -230,6 +225,6 @@ impl<'a> World<'a> {
         let number = fault.span.as_ref().or(self.step.map(|step| &step.span)).map(|span| source.line_of(span.start));
         let line =
             number.map(|number| (number, source.text.lines().nth(number - 1).unwrap_or_default().trim().to_owned()));
-        (self.log)(Event::Failure(Failure { fault, line, screen: self.screen.text() }));
+        (self.log)(Event::Failure(Failure { fault, line, screen: self.front.screen().text() }));
     }
 }

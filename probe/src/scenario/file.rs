@@ -81,7 +81,7 @@ impl Scenario {
         };
         // Otherwise which step follows which depends on the version; see `for_version`.
         if scenario.steps.iter().all(|step| step.versions.is_none()) {
-            sequence::check(&scenario.replies, &scenario.steps, &scenario.source)?;
+            scenario.check_steps()?;
         }
         Ok(scenario)
     }
@@ -94,9 +94,13 @@ impl Scenario {
         let mut scenario = self.clone();
         reply::keep(&mut scenario.replies, version);
         step::keep(&mut scenario.steps, version);
-        sequence::check(&scenario.replies, &scenario.steps, &scenario.source)
-            .with_context(|| format!("on Claude Code {version}"))?;
+        scenario.check_steps().with_context(|| format!("on Claude Code {version}"))?;
         Ok(Some(scenario))
+    }
+
+    fn check_steps(&self) -> Result<()> {
+        super::front::check(&self.setup, &self.steps, &self.source)?;
+        sequence::check(&self.replies, &self.steps, &self.source)
     }
 
     /// Refuses an event name that no known version has: it could never come,

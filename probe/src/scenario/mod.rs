@@ -2,6 +2,7 @@
 
 mod condition;
 mod file;
+mod front;
 mod key;
 mod load;
 mod reply;
@@ -12,6 +13,7 @@ mod values;
 
 pub use condition::Condition;
 pub use file::{Scenario, ScenarioFile};
+pub use front::FrontEnd;
 pub use key::Key;
 pub use load::{built_in, load_all};
 pub use reply::{Answer, Call, Reply, Ruling, Stream};

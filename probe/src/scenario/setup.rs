@@ -12,7 +12,9 @@ pub struct Setup {
     /// `false` leaves the folder-trust dialog to the scenario.
     pub trusted: Option<bool>,
     pub auth: Auth,
-    /// Further arguments.
+    /// Runs Claude with no terminal, over the JSON stream, as the Agent SDK does.
+    pub headless: bool,
+    /// Further arguments. With `-p`, Claude runs once, with no terminal.
     pub args: Vec<String>,
     /// Further environment variables.
     pub env: BTreeMap<String, String>,

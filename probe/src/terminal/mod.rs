@@ -5,7 +5,7 @@ mod pty;
 mod screen;
 
 pub use mirror::Mirror;
-pub use pty::{Exit, Pty};
+pub use pty::Pty;
 pub use screen::Screen;
 
 pub const ROWS: u16 = 40;

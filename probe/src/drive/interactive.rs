@@ -1,0 +1,64 @@
+//! The terminal as a front end.
+
+use super::front::{Front, Gesture};
+use super::truth::Sight;
+use crate::claude::screen::{self, Reading};
+use crate::claude::status::{self, StatusFile};
+use crate::terminal::{Pty, Screen};
+use crate::{base::child::Child, scenario::Setup};
+use std::{fs, path::Path, path::PathBuf};
+
+pub struct Interactive<'a> {
+    pty: Pty,
+    screen: Screen,
+    setup: &'a Setup,
+    status_file: PathBuf,
+    /// Kept until the screen is redrawn.
+    reading: Option<Reading>,
+}
+
+impl<'a> Interactive<'a> {
+    pub fn new(pty: Pty, setup: &'a Setup, home: &Path) -> Self {
+        let status_file = status::path(home, pty.child.pid);
+        Interactive { pty, screen: Screen::default(), setup, status_file, reading: None }
+    }
+}
+
+impl Front for Interactive<'_> {
+    fn claude(&self) -> &Child {
+        &self.pty.child
+    }
+
+    fn screen(&self) -> &Screen {
+        &self.screen
+    }
+
+    fn take(&mut self, output: String) -> String {
+        let answers = self.screen.feed(&output);
+        if !answers.is_empty() {
+            self.pty.send(&answers);
+        }
+        self.reading = None;
+        output
+    }
+
+    fn give(&mut self, gesture: Gesture) -> String {
+        match gesture {
+            Gesture::Type(text) => self.pty.send(text),
+            Gesture::Paste(text) => self.pty.send(&format!("\x1b[200~{text}\x1b[201~")),
+            Gesture::Press(key) => self.pty.send(&key.bytes),
+        }
+        String::new()
+    }
+
+    fn look(&mut self) -> Sight {
+        let read = || screen::read(&self.screen.text(), self.screen.title(), &self.setup.dialogs);
+        Sight {
+            exit: self.pty.child.exit(),
+            reading: self.reading.get_or_insert_with(read).clone(),
+            status: fs::read(&self.status_file).map_or(StatusFile::Absent, |bytes| StatusFile::parse(&bytes)),
+            takes_text: self.screen.cells().bracketed_paste(),
+            doubt: None,
+        }
+    }
+}
