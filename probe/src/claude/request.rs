@@ -2,83 +2,147 @@
 
 use super::classifier::Dialect;
 use crate::base::json;
+use crate::scenario::{Asker, Content};
 use serde_json::Value;
 
-pub const AGENT_HEADER: &str = "x-claude-code-agent-id";
-
-/// Side calls that borrow the main thread's tools: words of their last message, and a harmless answer.
-const BORROWERS: &[(&str, &str)] = &[
-    ("create a detailed summary of", "<summary>The conversation so far.</summary>"),
-    ("[SUGGESTION MODE", "none"),
-    ("Describe your most recent action", "Working"),
+/// Side calls known by words of their last message, and a harmless answer. Most borrow the main thread's tools.
+/// Where there is no answer, it would decide what happens, so the scenario must give it.
+const BY_QUESTION: &[(&str, Asker, Option<&str>)] = &[
+    ("create a detailed summary of", Asker::Compaction, Some("<summary>The conversation so far.</summary>")),
+    ("[SUGGESTION MODE", Asker::Suggestion, Some("none")),
+    ("Describe your most recent action", Asker::Other, Some("Working")),
+    ("The user stepped away", Asker::Other, Some("A recap.")),
+    ("This is a side question from the user", Asker::Btw, None),
+    ("Web page content:\n---", Asker::Fetch, None),
 ];
+
+/// How the system prompts of `prompt` and `agent` hooks begin.
+const HOOK_ROLES: &[&str] = &["You are evaluating a", "You are verifying a stop condition"];
+/// How a subagent's system prompt begins, for releases that send no header with a forked skill's requests.
+const AGENT_ROLE: &str = "You are an agent for Claude Code";
+const SKILL_OPENING: &str = "Base directory for this skill:";
+/// The tool through which an `agent` hook gives its verdict.
+const VERDICT_TOOL: &str = "StructuredOutput";
 
 /// Words in a tool result that mean Claude never accepted the call.
 const MALFORMED: &[&str] = &["InputValidationError", "No such tool available"];
 
+#[derive(Clone, Copy)]
 pub enum Shape {
-    /// A turn of the main thread or of a subagent.
+    /// A turn of a main thread or of an agent.
     Turn,
     Classifier(Dialect),
     Side {
-        answer: &'static str,
+        asker: Asker,
+        canned: Option<&'static str>,
     },
 }
 
-/// The body of a Messages request.
-pub struct Messages(pub Value);
+/// What a request's headers say of its sender.
+#[derive(Clone, Default)]
+pub struct Sender {
+    pub session: String,
+    pub agent: Option<String>,
+    pub headless: bool,
+}
+
+impl Sender {
+    pub fn read(header: impl Fn(&str) -> Option<String>) -> Self {
+        Sender {
+            session: header("x-claude-code-session-id").unwrap_or_default(),
+            agent: header("x-claude-code-agent-id"),
+            headless: header("user-agent").is_some_and(|client| client.contains(" sdk-")),
+        }
+    }
+}
+
+/// A Messages request.
+pub struct Messages {
+    pub sender: Sender,
+    pub body: Value,
+}
 
 impl Messages {
     pub fn shape(&self) -> Shape {
-        let messages = json::items(&self.0["messages"]);
-        let asked =
-            messages.iter().rfind(|message| message["role"] == "user").map(texts).unwrap_or_default().join("\n");
-        if json::items(&self.0["tools"]).is_empty() {
-            let system = json::texts(&self.0["system"]).join("\n");
-            if let Some(dialect) = Dialect::asked_for(&asked).or_else(|| Dialect::asked_for(&system)) {
-                return Shape::Classifier(dialect);
-            }
+        let tools = json::items(&self.body["tools"]);
+        if HOOK_ROLES.iter().any(|words| self.has_role(words)) {
+            return Shape::Side { asker: Asker::Hook, canned: None };
         }
-        match BORROWERS.iter().find(|(words, _)| asked.contains(words)) {
-            Some((_, answer)) => Shape::Side { answer },
-            None if json::items(&self.0["tools"]).is_empty() => Shape::Side { answer: "none" },
+        if matches!(tools, [only] if only["name"] == "web_search") {
+            return Shape::Side { asker: Asker::Search, canned: None };
+        }
+        let asked = texts(self.last_message()).join("\n");
+        let toolless = tools.is_empty();
+        if toolless && let Some(dialect) = Dialect::asked_for(&asked).or_else(|| Dialect::asked_for(&self.system())) {
+            return Shape::Classifier(dialect);
+        }
+        match BY_QUESTION.iter().find(|(words, ..)| asked.contains(words)) {
+            Some(&(_, asker, canned)) => Shape::Side { asker, canned },
+            None if toolless => Shape::Side { asker: Asker::Other, canned: Some("none") },
             None => Shape::Turn,
         }
     }
 
+    fn has_role(&self, words: &str) -> bool {
+        json::texts(&self.body["system"]).iter().any(|part| part.starts_with(words))
+    }
+
+    fn last_message(&self) -> &Value {
+        json::items(&self.body["messages"]).iter().rfind(|message| message["role"] == "user").unwrap_or(&Value::Null)
+    }
+
+    /// The agent that asks. Some releases leave an agent's header on for the
+    /// turn that its result starts, and no agent hears of its own end.
+    pub fn agent(&self) -> Option<&str> {
+        self.sender.agent.as_deref().filter(|id| !self.conversation().contains(&format!("<task-id>{id}</task-id>")))
+    }
+
+    pub fn is_teammate(&self, name: &str) -> bool {
+        self.sender.agent.as_ref().and_then(|id| id.split_once('@')).is_some_and(|(own, _)| own == name)
+    }
+
+    pub fn is_forked_skill(&self) -> bool {
+        (self.agent().is_some() || self.has_role(AGENT_ROLE))
+            && texts(&self.body["messages"][0]).iter().any(|text| text.starts_with(SKILL_OPENING))
+    }
+
+    /// What the last message says, without the reminders that Claude adds and moves about.
+    pub fn question(&self) -> String {
+        let message = self.last_message();
+        let own = texts(message).into_iter().filter(|text| !text.starts_with("<system-reminder>"));
+        let results = json::items(&message["content"]).iter().filter_map(|block| block["tool_use_id"].as_str());
+        results.chain(own).map(str::trim).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn streaming(&self) -> bool {
-        self.0["stream"] == true
+        self.body["stream"] == true
     }
 
     pub fn model(&self) -> &str {
-        self.0["model"].as_str().unwrap_or_default()
-    }
-
-    pub fn opening(&self) -> Option<&str> {
-        texts(&self.0["messages"][0]).pop()
+        self.body["model"].as_str().unwrap_or_default()
     }
 
     /// Whether the conversation opens with this prompt, as a subagent's does with its task.
     pub fn opens_with(&self, prompt: &str) -> bool {
-        texts(&self.0["messages"][0]).iter().any(|text| text.trim() == prompt.trim())
+        texts(&self.body["messages"][0]).iter().any(|text| text.trim() == prompt.trim())
     }
 
     pub fn conversation(&self) -> String {
-        json::texts(&self.0["messages"]).join("\n")
+        json::texts(&self.body["messages"]).join("\n")
     }
 
     pub fn system(&self) -> String {
-        json::texts(&self.0["system"]).join("\n")
+        json::texts(&self.body["system"]).join("\n")
     }
 
     /// What a server-side classifier is told, on releases that have one.
     pub fn safeguards(&self) -> Option<&Value> {
-        self.0.get("safeguards").filter(|safeguards| !json::items(safeguards).is_empty())
+        self.body.get("safeguards").filter(|safeguards| !json::items(safeguards).is_empty())
     }
 
     /// Each failed call's id, and what Claude says of it.
     pub fn failed_calls(&self) -> impl Iterator<Item = (&str, String)> {
-        let blocks = json::items(&self.0["messages"]).iter().flat_map(|message| json::items(&message["content"]));
+        let blocks = json::items(&self.body["messages"]).iter().flat_map(|message| json::items(&message["content"]));
         let failed = blocks.filter(|block| block["is_error"] == true);
         failed.filter_map(|block| Some((block["tool_use_id"].as_str()?, json::texts(&block["content"]).join(" "))))
     }
@@ -86,6 +150,13 @@ impl Messages {
 
 pub fn is_malformed(result: &str) -> bool {
     result.contains("<tool_use_error>") && MALFORMED.iter().any(|words| result.contains(words))
+}
+
+/// Whether a reply has the form of a hook's verdict, `{"ok": …}`.
+pub fn is_verdict(content: &Content) -> bool {
+    let said = content.text.as_deref().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let called = content.calls.iter().filter(|call| call.tool == VERDICT_TOOL).map(|call| &call.input);
+    said.iter().chain(called).any(|verdict| verdict["ok"].is_boolean())
 }
 
 fn texts(message: &Value) -> Vec<&str> {

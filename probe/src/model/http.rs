@@ -2,7 +2,7 @@
 //! it takes to hold, stall or drop a response.
 
 use crate::base::{limits, threads};
-use crate::claude::request::AGENT_HEADER;
+use crate::claude::request::Sender;
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
@@ -15,7 +15,7 @@ pub struct Request {
     pub id: usize,
     pub method: String,
     pub path: String,
-    pub from_subagent: bool,
+    pub sender: Sender,
     pub body: Vec<u8>,
     pub connection: TcpStream,
 }
@@ -57,10 +57,11 @@ fn read(id: usize, connection: &TcpStream) -> io::Result<Option<Request>> {
     let mut headers = [httparse::EMPTY_HEADER; 128];
     let mut parsed = httparse::Request::new(&mut headers);
     parsed.parse(&head).map_err(io::Error::other)?;
-    let header = |name: &str| parsed.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
-    let length = header("content-length")
-        .map_or(Ok(0), |header| String::from_utf8_lossy(header.value).parse())
-        .map_err(io::Error::other)?;
+    let header = |name: &str| {
+        let header = parsed.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+        Some(String::from_utf8_lossy(header.value).into_owned())
+    };
+    let length = header("content-length").map_or(Ok(0), |length| length.parse()).map_err(io::Error::other)?;
     limits::REQUEST_BODY.check(length)?;
     let mut body = vec![0; length];
     reader.into_inner().read_exact(&mut body)?;
@@ -70,7 +71,7 @@ fn read(id: usize, connection: &TcpStream) -> io::Result<Option<Request>> {
         id,
         method: parsed.method.unwrap_or_default().to_owned(),
         path: parsed.path.unwrap_or_default().split('?').next().unwrap_or_default().to_owned(),
-        from_subagent: header(AGENT_HEADER).is_some(),
+        sender: Sender::read(header),
         body,
         connection: connection.try_clone()?,
     }))

@@ -3,6 +3,7 @@
 pub mod http;
 mod rulings;
 mod script;
+mod threads;
 mod wire;
 
 use crate::base::template::Values;
@@ -82,16 +83,16 @@ impl<'a> Model<'a> {
             ("GET", _) => plain(404, "{}"),
             ("POST", "/v1/messages/count_tokens") => plain(200, r#"{"input_tokens":100}"#),
             ("POST", "/v1/messages") => {
-                let body = serde_json::from_slice(&request.body);
-                let messages =
-                    Messages(body.map_err(|error| {
-                        Fault::unsure(format!("cannot read a request to the model as JSON: {error}"))
-                    })?);
+                let body = serde_json::from_slice(&request.body)
+                    .map_err(|error| Fault::unsure(format!("cannot read a request to the model as JSON: {error}")))?;
+                let messages = Messages { sender: request.sender, body };
                 let shape = messages.shape();
-                self.watch(&messages, &shape);
-                let response = self.script.answer(&messages, shape, request.from_subagent)?;
+                let response = self.script.answer(&messages, shape)?;
+                if !response.canned {
+                    self.watch(&messages, shape);
+                }
                 let event = Event::Request {
-                    from: response.from.to_owned(),
+                    from: response.from,
                     model: messages.model().to_owned(),
                     answer: response.summary,
                 };
@@ -113,13 +114,12 @@ impl<'a> Model<'a> {
         Ok(event)
     }
 
-    fn watch(&mut self, request: &Messages, shape: &Shape) {
+    fn watch(&mut self, request: &Messages, shape: Shape) {
         for (condition, seen) in &mut self.watched {
             let reached = |text: &str| request.conversation().contains(text) || request.system().contains(text);
             *seen |= match (condition, shape, request.safeguards()) {
-                (Condition::Model(text), Shape::Turn, _) | (Condition::Classifier(text), Shape::Classifier(_), _) => {
-                    reached(text)
-                }
+                (Condition::Model(text), Shape::Turn | Shape::Side { .. }, _)
+                | (Condition::Classifier(text), Shape::Classifier(_), _) => reached(text),
                 // A server-side classifier gets the conversation and its own context.
                 (Condition::Classifier(text), Shape::Turn, Some(context)) => {
                     request.conversation().contains(&**text) || context.to_string().contains(&**text)
@@ -159,8 +159,10 @@ impl<'a> Model<'a> {
         self.advance();
     }
 
+    /// The user acts, which ends the turn of each error that Claude has been given.
     pub fn new_turn(&mut self) {
-        self.script.new_turn();
+        let held: Vec<_> = self.exchanges.iter().filter_map(Exchange::held).collect();
+        self.script.new_turn(&held);
     }
 
     pub fn check_all_used(&self) -> Result<(), Fault> {

@@ -1,139 +1,123 @@
-//! Which scripted reply answers a request. It is strict, and touches no socket.
+//! What a request is answered with. It is strict, and touches no socket.
 
 use super::rulings::Rulings;
+use super::threads::{Taken, Threads};
 use super::wire::{self, Delivery, Message, Piece};
 use crate::base::{template::Values, text};
-use crate::claude::{classifier, request, request::Messages, request::Shape};
-use crate::scenario::{Answer, Call, Reply};
+use crate::claude::{classifier, classifier::Dialect, request, request::Messages, request::Shape};
+use crate::scenario::{Answer, Asker, Call, Content, Hold, Reply};
 use crate::trace::Fault;
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 pub struct Response {
-    pub from: &'static str,
+    pub from: String,
     pub summary: String,
+    /// The scenario had no say in it.
+    pub canned: bool,
     pub pieces: Vec<Piece>,
 }
 
-/// The main thread, or one subagent.
-struct Thread<'a> {
-    /// What its conversation opens with: for a subagent, its task.
-    prompt: Option<String>,
-    left: VecDeque<&'a Reply>,
-    /// An error stands for the rest of the turn, because some releases try other models first.
-    failing: Option<&'a Reply>,
-    open: Vec<&'a Call>,
-}
-
 pub struct Script<'a> {
-    threads: Vec<Thread<'a>>,
+    threads: Threads<'a>,
     rulings: Rulings<'a>,
     values: Values,
     messages: usize,
 }
 
-impl<'a> Thread<'a> {
-    fn new(prompt: Option<String>, replies: &'a [Reply]) -> Self {
-        Thread { prompt, left: replies.iter().collect(), failing: None, open: Vec::new() }
-    }
-}
-
 impl<'a> Script<'a> {
     pub fn new(replies: &'a [Reply], values: Values) -> Self {
-        Script { threads: vec![Thread::new(None, replies)], rulings: Rulings::default(), values, messages: 0 }
+        Script { threads: Threads::new(replies), rulings: Rulings::default(), values, messages: 0 }
     }
 
-    pub fn new_turn(&mut self) {
-        self.threads[0].failing = None;
+    pub fn new_turn(&mut self, held: &[&Hold]) {
+        self.threads.forget_errors(held);
     }
 
-    pub fn answer(&mut self, request: &Messages, shape: Shape, from_subagent: bool) -> Result<Response, Fault> {
-        let (from, said) = match shape {
-            Shape::Turn => return self.answer_turn(request, from_subagent),
-            Shape::Side { answer } => ("side call", Some(answer.to_owned())),
-            Shape::Classifier(dialect) => ("classifier", dialect.say(self.rulings.for_request(request)?)),
+    pub fn answer(&mut self, request: &Messages, shape: Shape) -> Result<Response, Fault> {
+        let (index, canned) = match shape {
+            Shape::Classifier(dialect) => return self.classify(request, dialect),
+            Shape::Turn => (self.threads.of_turn(request)?, None),
+            Shape::Side { asker, canned } => (self.threads.side(asker), canned),
         };
-        let pieces = match &said {
-            Some(said) => self.message(request, vec![wire::text(said)], json!({}), Delivery::default()),
-            None => vec![wire::error(503, None, &BTreeMap::new(), false)],
+        self.close_calls(index, request)?;
+        let taken = self.threads.take(index, request);
+        let (summary, mut pieces) = match (&taken, canned) {
+            (Some(taken), _) => self.give(index, taken, request)?,
+            (None, Some(said)) => (format!("{said} (canned)"), self.say(request, said)),
+            (None, None) => return Err(self.threads.exhausted(index)),
         };
-        Ok(Response { from, summary: said.unwrap_or("error 503".to_owned()), pieces })
-    }
-
-    fn message(&mut self, request: &Messages, content: Vec<Value>, extra: Value, delivery: Delivery) -> Vec<Piece> {
-        self.messages += 1;
-        Message { number: self.messages, model: request.model(), content, extra }.deliver(request.streaming(), delivery)
-    }
-
-    /// The opening prompt decides. The agent header is absent on older releases,
-    /// and on 2.1.159 it stays on for the turn that a subagent's result starts.
-    fn thread_of(&mut self, request: &Messages, from_subagent: bool) -> Result<usize, Fault> {
-        let opens =
-            |&index: &usize| self.threads[index].prompt.as_ref().is_some_and(|prompt| request.opens_with(prompt));
-        match (0..self.threads.len()).rfind(opens) {
-            Some(index) => Ok(index),
-            None if from_subagent => {
-                Err(Fault::finding("a subagent asked the model, and no call's `replies` are for it"))
-            }
-            None => {
-                self.threads[0].prompt = request.opening().map(str::to_owned);
-                Ok(0)
-            }
+        // Claude asks for a suggestion as it starts its Stop hooks, and an instant answer would race them.
+        if matches!(shape, Shape::Side { asker: Asker::Suggestion, .. }) {
+            pieces.insert(usize::from(matches!(pieces.first(), Some(Piece::Hold(_)))), Piece::Read);
         }
+        Ok(Response { from: self.threads[index].name(), summary, canned: taken.is_none(), pieces })
     }
 
-    fn answer_turn(&mut self, request: &Messages, from_subagent: bool) -> Result<Response, Fault> {
-        let index = self.thread_of(request, from_subagent)?;
-        let from = if index == 0 { "main thread" } else { "subagent" };
+    fn classify(&mut self, request: &Messages, dialect: Dialect) -> Result<Response, Fault> {
+        let (summary, pieces) = match dialect.say(self.rulings.for_request(request)?) {
+            Some(said) => (said.clone(), self.say(request, &said)),
+            None => ("error 503".to_owned(), vec![wire::error(503, None, &BTreeMap::new(), false)]),
+        };
+        Ok(Response { from: "classifier".to_owned(), summary, canned: false, pieces })
+    }
+
+    fn say(&mut self, request: &Messages, said: &str) -> Vec<Piece> {
+        let message = self.message(request, vec![wire::text(said)], &Content::default(), json!({}));
+        message.deliver(request.streaming(), Delivery::default())
+    }
+
+    fn message<'r>(&mut self, request: &'r Messages, content: Vec<Value>, like: &Content, extra: Value) -> Message<'r> {
+        self.messages += 1;
+        let (number, model) = (self.messages, request.model());
+        Message { number, model, content, stop_reason: like.stop_reason, usage: like.usage, extra }
+    }
+
+    fn close_calls(&mut self, index: usize, request: &Messages) -> Result<(), Fault> {
         for call in std::mem::take(&mut self.threads[index].open) {
             let result =
                 request.failed_calls().find(|(id, _)| *id == call.id).map(|(_, result)| result).unwrap_or_default();
             if request::is_malformed(&result) {
-                return Err(Fault::finding(format!(
-                    "Claude rejected this call as malformed: {}",
-                    text::brief(&result, 300)
-                ))
-                .at(&call.span));
+                let cause = format!("Claude rejected this call as malformed: {}", text::brief(&result, 300));
+                return Err(Fault::finding(cause).at(&call.span));
             }
             self.rulings.close(call, &result)?;
         }
-        let thread = &mut self.threads[index];
-        let repeated = thread.failing.is_some();
-        let reply = thread.failing.or_else(|| thread.left.pop_front());
-        let reply = reply.ok_or_else(|| {
-            Fault::finding(format!("the {from} asked the model once more than scripted: no reply is left"))
-        })?;
-        self.capture(reply, request)?;
-        let delivery =
-            Delivery { stream: reply.stream, pace: reply.pace, hold: reply.hold.clone().filter(|_| !repeated) };
-        let (summary, pieces) = match &reply.answer {
+        Ok(())
+    }
+
+    fn give(&mut self, index: usize, taken: &Taken<'a>, request: &Messages) -> Result<(String, Vec<Piece>), Fault> {
+        let reply = taken.reply;
+        if !taken.repeated {
+            self.capture(reply, request)?;
+        }
+        let hold = reply.hold.clone().filter(|_| !taken.repeated);
+        match &reply.answer {
             Answer::Error { status, message, headers, retry } => {
-                self.threads[index].failing = (!retry).then_some(reply);
+                self.threads[index].failing = (!retry).then(|| (reply, request.question()));
                 let headers = headers.iter().map(|(name, value)| (name.clone(), self.values.fill(value))).collect();
                 let error = wire::error(*status, message.as_deref(), &headers, *retry);
-                (format!("error {status}"), delivery.hold.map(Piece::Hold).into_iter().chain([error]).collect())
+                Ok((format!("error {status}"), hold.map(Piece::Hold).into_iter().chain([error]).collect()))
             }
-            Answer::Text(said) => {
-                let content = vec![wire::text(&self.values.fill(said))];
-                let extra = self.rulings.for_reply(request, &[]);
-                (text::brief(said, 80), self.message(request, content, extra, delivery))
+            Answer::Message(content) => {
+                let thinking = content.thinking.iter().map(|thought| wire::thinking(&self.values.fill(thought)));
+                let said = content.text.iter().map(|said| wire::text(&self.values.fill(said)));
+                let mut blocks: Vec<_> = thinking.chain(said).collect();
+                blocks.extend(content.calls.iter().map(|call| self.issue(index, call)));
+                let extra = self.rulings.for_reply(request, &content.calls);
+                let said = content.text.iter().map(|said| text::brief(said, 80));
+                let summary = text::some_of(said.chain(content.calls.iter().map(|call| call.tool.clone())), 5);
+                let delivery = Delivery { stream: reply.stream, pace: reply.pace, hold };
+                Ok((summary, self.message(request, blocks, content, extra).deliver(request.streaming(), delivery)))
             }
-            Answer::Calls(calls) => {
-                let content = calls.iter().map(|call| self.issue(index, call)).collect();
-                let extra = self.rulings.for_reply(request, calls);
-                (text::some_of(calls.iter().map(|call| &call.tool), 5), self.message(request, content, extra, delivery))
-            }
-        };
-        Ok(Response { from, summary, pieces })
+        }
     }
 
     fn issue(&mut self, thread: usize, call: &'a Call) -> Value {
         let input = self.values.fill_json(&call.input);
         self.threads[thread].open.push(call);
         self.rulings.open(call, classifier::mention(&input));
-        if !call.replies.is_empty() {
-            self.threads.push(Thread::new(input["prompt"].as_str().map(str::to_owned), &call.replies));
-        }
+        self.threads.expect(call, &input);
         json!({"type": "tool_use", "id": call.id, "name": call.tool, "input": input})
     }
 
@@ -149,7 +133,7 @@ impl<'a> Script<'a> {
     }
 
     pub fn check_all_used(&self) -> Result<(), Fault> {
-        match self.threads.iter().find_map(|thread| thread.left.front()) {
+        match self.threads.unused() {
             Some(reply) => {
                 Err(Fault::finding("Claude asked the model less than scripted: this reply was never used")
                     .at(&reply.span))

@@ -1,7 +1,7 @@
 //! Answers as the Messages API writes them.
 
 use crate::base::json;
-use crate::scenario::{Hold, Stream};
+use crate::scenario::{Hold, StopReason, Stream, Usage};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, time::Duration};
 
@@ -18,8 +18,10 @@ pub enum Piece {
 pub struct Message<'a> {
     pub number: usize,
     pub model: &'a str,
-    /// Content blocks: text or tool calls.
+    /// Content blocks: thinking, text or tool calls.
     pub content: Vec<Value>,
+    pub stop_reason: Option<StopReason>,
+    pub usage: Usage,
     /// Further fields for the message's end.
     pub extra: Value,
 }
@@ -36,6 +38,10 @@ pub fn text(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
 
+pub fn thinking(thought: &str) -> Value {
+    json!({"type": "thinking", "thinking": thought, "signature": "c2NyaXB0ZWQ="})
+}
+
 pub fn whole(status: u16, headers: &BTreeMap<String, String>, body: &str) -> Piece {
     let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
     let head =
@@ -46,10 +52,12 @@ pub fn whole(status: u16, headers: &BTreeMap<String, String>, body: &str) -> Pie
 fn error_body(status: u16, message: Option<&str>) -> Value {
     let (kind, usual) = match status {
         401 => ("authentication_error", "Invalid credentials"),
+        402 => ("billing_error", "Payment required"),
         403 => ("permission_error", "Forbidden"),
         404 => ("not_found_error", "Not found"),
         413 => ("request_too_large", "Too large"),
         429 => ("rate_limit_error", "Rate limited"),
+        504 => ("timeout_error", "Request timed out"),
         529 => ("overloaded_error", "Overloaded"),
         500.. => ("api_error", "Internal server error"),
         _ => ("invalid_request_error", "Bad request"),
@@ -71,13 +79,14 @@ fn chunk(event: &Value) -> Piece {
 impl Message<'_> {
     fn shell(&self) -> Value {
         json!({"id": format!("msg_{:03}", self.number), "type": "message", "role": "assistant", "model": self.model,
-            "content": [], "stop_reason": null, "stop_sequence": null, "usage": {"input_tokens": 100, "output_tokens": 10}})
+            "content": [], "stop_reason": null, "stop_sequence": null, "usage": self.usage})
     }
 
     fn ending(&self) -> Value {
         let calls = self.content.iter().any(|block| block["type"] == "tool_use");
         let mut ending = self.extra.clone();
-        ending["stop_reason"] = if calls { "tool_use" } else { "end_turn" }.into();
+        ending["stop_reason"] =
+            json!(self.stop_reason.unwrap_or(if calls { StopReason::ToolUse } else { StopReason::EndTurn }));
         ending
     }
 
@@ -101,7 +110,8 @@ impl Message<'_> {
             events.iter().flat_map(|event| pace.map(Piece::Pause).into_iter().chain([chunk(event)])).collect::<Vec<_>>()
         };
         // The break comes inside the first block, after the first half of its text.
-        let (first, rest) = (paced(&events[..3]), paced(&events[3..]));
+        let (first, rest) = events.split_at(if self.content.is_empty() { 1 } else { 3 });
+        let (first, rest) = (paced(first), paced(rest));
         let (before, after) = match stream {
             None => (hold, rest.into_iter().chain([end]).collect()),
             Some(Stream::Stall) => (None, hold.into_iter().chain(rest).chain([end]).collect()),
@@ -115,21 +125,27 @@ impl Message<'_> {
         let mut events = vec![json!({"type": "message_start", "message": self.shell()})];
         for (index, block) in self.content.iter().enumerate() {
             let mut start = block.clone();
-            let (kind, field, content) = match block["text"].as_str() {
-                Some(_) => ("text_delta", "text", json::plain(&std::mem::replace(&mut start["text"], json!("")))),
-                None => {
+            let (kind, field, content) = match block["type"].as_str() {
+                Some("text") => ("text_delta", "text", json::plain(&std::mem::replace(&mut start["text"], json!("")))),
+                Some("thinking") => {
+                    start = json!({"type": "thinking", "thinking": "", "signature": ""});
+                    ("thinking_delta", "thinking", json::plain(&block["thinking"]))
+                }
+                _ => {
                     ("input_json_delta", "partial_json", std::mem::replace(&mut start["input"], json!({})).to_string())
                 }
             };
+            let delta = |delta: Value| json!({"type": "content_block_delta", "index": index, "delta": delta});
             let middle = content.char_indices().nth(content.chars().count() / 2).map_or(0, |(offset, _)| offset);
             events.push(json!({"type": "content_block_start", "index": index, "content_block": start}));
-            for half in [&content[..middle], &content[middle..]] {
-                events
-                    .push(json!({"type": "content_block_delta", "index": index, "delta": {"type": kind, field: half}}));
-            }
+            events
+                .extend([&content[..middle], &content[middle..]].map(|half| delta(json!({"type": kind, field: half}))));
+            events.extend(
+                block.get("signature").map(|text| delta(json!({"type": "signature_delta", "signature": text}))),
+            );
             events.push(json!({"type": "content_block_stop", "index": index}));
         }
-        events.push(json!({"type": "message_delta", "delta": self.ending(), "usage": {"output_tokens": 10}}));
+        events.push(json!({"type": "message_delta", "delta": self.ending(), "usage": self.usage}));
         events.push(json!({"type": "message_stop"}));
         events
     }

@@ -16,7 +16,7 @@ pub use file::{Scenario, ScenarioFile};
 pub use front::FrontEnd;
 pub use key::Key;
 pub use load::{built_in, load_all};
-pub use reply::{Answer, Call, Reply, Ruling, Stream};
+pub use reply::{Answer, Asker, Call, Content, Reply, Ruling, StopReason, Stream, Usage};
 pub use setup::{Auth, Mode, Setup};
 pub use step::{Action, Checkpoint, Goal, Step, StepKind};
 pub use values::{Hold, InnerPath, Length, OneOrMany, StateWord, Versions};
