@@ -14,7 +14,7 @@
 //! assert!(misses.iter().any(|miss| miss.truth == State::Blocked));
 //! ```
 
-use crate::{Miss, State, recording::Recording};
+use crate::{Judge, Miss, State, recording::Recording};
 use serde_json::Value;
 
 include!(concat!(env!("OUT_DIR"), "/corpus.rs"));
@@ -34,7 +34,9 @@ pub fn scenarios() -> impl Iterator<Item = (&'static str, &'static str)> {
     SCENARIOS.iter().map(|(_, name, text)| (*name, *text))
 }
 
-/// Where a reducer, started from its default, is wrong in any recording.
+/// Where a reducer, started from its default, is wrong in any recording, with all of them as twins.
 pub fn check<R: Default>(mut apply: impl FnMut(&mut R, &Value) -> State) -> Vec<Miss> {
-    recordings().flat_map(|recording| recording.check(&mut apply)).collect()
+    let (recordings, mut judge) = (recordings().collect::<Vec<_>>(), Judge::default());
+    recordings.iter().for_each(|recording| judge.learn(recording));
+    recordings.iter().flat_map(|recording| judge.check(recording, &mut apply)).collect()
 }

@@ -13,18 +13,22 @@
 //!
 //! Nothing here touches a process, a clock or the network.
 
+mod blind;
 mod calls;
 #[cfg(feature = "corpus")]
 pub mod corpus;
 mod envelope;
 mod judge;
+mod likeness;
 mod line;
+mod miss;
 mod race;
 pub mod recording;
 mod reducer;
 mod state;
 
 pub use envelope::Envelope;
-pub use judge::Miss;
+pub use judge::{Judge, Outcome, Point, Points, Twin};
+pub use miss::Miss;
 pub use reducer::{Activity, ApiFailure, BlockedOn, Reducer};
 pub use state::State;
