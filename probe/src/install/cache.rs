@@ -3,6 +3,7 @@
 //! A build appears and goes by one rename, so a killed probe never leaves half
 //! of one. Whoever uses a build holds a shared lock on it, and pruning passes it by.
 
+use super::seal;
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use semver::Version;
@@ -52,8 +53,13 @@ impl Cache {
         self.root.join("builds").join(version.to_string())
     }
 
+    /// Whole or not.
+    pub fn has(&self, version: &Version) -> bool {
+        self.folder(version).join("claude").exists()
+    }
+
     pub fn get(&self, version: &Version) -> Option<Lease> {
-        let lease = Lease::take(&self.folder(version).join("claude")).ok()?;
+        let lease = Lease::take(&self.folder(version).join("claude")).ok().filter(|lease| seal::holds(&lease.path))?;
         // Only pruning reads this time, and a cache may be read-only.
         let _ = File::open(self.folder(version)).and_then(|folder| folder.set_modified(SystemTime::now()));
         Some(lease)
@@ -89,7 +95,8 @@ impl Cache {
             let build = scratch.join("build");
             fs::create_dir(&build)?;
             fetch(scratch, &build.join("claude"))?;
-            // Someone may have deleted the binary and left its folder.
+            seal::write(&build.join("claude"))?;
+            // The folder may be there with its binary deleted or damaged.
             let _ = fs::remove_dir_all(self.folder(version));
             fs::rename(build, self.folder(version))?;
             Ok(Lease::take(&self.folder(version).join("claude"))?)

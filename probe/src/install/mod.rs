@@ -2,6 +2,7 @@
 
 mod cache;
 mod npm;
+mod seal;
 
 pub use cache::{Cache, Lease};
 
@@ -109,7 +110,7 @@ impl Installer {
         })
     }
 
-    /// Calls `on_download` first if the cache lacks the version.
+    /// Calls `on_download` first if the cache lacks the version, or has it damaged.
     pub fn install(&self, version: &Version, on_download: impl FnOnce()) -> Result<Lease> {
         if let Some(lease) = self.cache.get(version) {
             return Ok(lease);
