@@ -10,6 +10,7 @@ pub use linux::*;
 #[cfg(not(target_os = "linux"))]
 pub use portable::*;
 
+use nix::errno::Errno;
 use std::{collections::HashSet, fs::File, io::Read, path::PathBuf};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,6 +65,20 @@ fn host_has_musl() -> bool {
     let mut start = Vec::new();
     let read = File::open("/bin/sh").and_then(|shell| shell.take(4096).read_to_end(&mut start));
     read.is_ok() && String::from_utf8_lossy(&start).contains("/ld-musl-")
+}
+
+/// Whether a limit on processes, memory, descriptors or namespaces caused this.
+pub fn is_shortage(error: &anyhow::Error) -> bool {
+    let of_io = || Some(Errno::from_raw(error.downcast_ref::<std::io::Error>()?.raw_os_error()?));
+    let switched_off = |path: PathBuf| std::fs::read_to_string(path).is_ok_and(|limit| limit.trim() == "0");
+    match error.downcast_ref().copied().or_else(of_io) {
+        Some(Errno::EAGAIN | Errno::ENOMEM | Errno::EMFILE | Errno::ENFILE) => true,
+        // The kernel says this both when they are used up and when none is allowed.
+        Some(Errno::ENOSPC) => {
+            !glob::glob("/proc/sys/user/max_*_namespaces").into_iter().flatten().flatten().any(switched_off)
+        }
+        _ => false,
+    }
 }
 
 /// Programs that reach the operator's credentials whatever HOME is. The sandbox's PATH shadows them.

@@ -33,6 +33,18 @@ impl fmt::Display for Strength {
     }
 }
 
+/// This system forbids the strict sandbox, which is not the same as being short of something for now.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NoNamespaces(String);
+
+impl fmt::Display for NoNamespaces {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NoNamespaces {}
+
 /// What a sandbox is given from outside.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spec {
@@ -66,7 +78,9 @@ impl Sandbox {
                     let inside = Path::new("/opt/probe").join(name);
                     binds.push(Bind { from: std::mem::replace(path, inside.clone()), to: inside });
                 }
-                platform::isolate(&binds, spec.operator_home.as_deref())?;
+                platform::isolate(&binds, spec.operator_home.as_deref()).map_err(|error| {
+                    if platform::is_shortage(&error) { error } else { NoNamespaces(format!("{error:#}")).into() }
+                })?;
             }
         }
         // Not TMPDIR: Claude reads CLAUDE.md and .claude/ from every parent of its

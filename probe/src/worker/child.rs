@@ -19,7 +19,8 @@ pub fn serve() {
         // A parent that is gone closes our input too, and that ends the job.
         let _ = writeln!(output, "{line}").and_then(|()| if flush { output.flush() } else { Ok(()) });
     };
-    let outcome = work(&send).map_err(|error| format!("{error:#}"));
+    let outcome =
+        work(&send).or_else(|error| error.downcast().map(Outcome::NoNamespaces)).map_err(|error| format!("{error:#}"));
     send(&Message::Done(outcome), true);
 }
 

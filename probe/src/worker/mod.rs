@@ -44,6 +44,7 @@ enum Message {
 
 #[derive(Serialize, Deserialize)]
 enum Outcome {
+    NoNamespaces(sandbox::NoNamespaces),
     Nothing,
     Facts(Facts),
     Ran(Usage),

@@ -122,6 +122,9 @@ impl Workers {
         interrupt::check()?;
         watched?;
         let died = || format!("the worker died ({}) {}", ended.status, String::from_utf8_lossy(&ended.stderr).trim());
-        outcome.unwrap_or_else(|| Err(died())).map_err(|error| anyhow!(error))
+        match outcome.unwrap_or_else(|| Err(died())).map_err(|error| anyhow!(error))? {
+            Outcome::NoNamespaces(why) => Err(why.into()),
+            outcome => Ok(outcome),
+        }
     }
 }
