@@ -11,8 +11,8 @@ inputs:
     description: A tracker file to judge in place of the reference reducer
     default: ""
   fail-on:
-    description: The mildest grade of drift that fails
-    default: value
+    description: The mildest grade of drift that fails. Empty takes it from probe.toml, and else is value
+    default: ""
   shard:
     description: i/n, to run one share of a job matrix
     default: ""

@@ -6,10 +6,11 @@ out=$RUNNER_TEMP/probe-report
 if [ "$MERGE" = true ]; then
   arguments=(merge "$RUNNER_TEMP/probe-shards/*/report.json")
 else
-  arguments=(run --claude "$CLAUDE" --fail-on "$FAIL_ON" --traces "$out/traces")
+  arguments=(run --claude "$CLAUDE" --traces "$out/traces")
   while read -r pattern; do
     [ -z "$pattern" ] || arguments+=("$pattern")
   done <<< "${SCENARIOS:---corpus}"
+  [ -z "$FAIL_ON" ] || arguments+=(--fail-on "$FAIL_ON")
   [ -z "$TRACKER" ] || arguments+=(--tracker "$TRACKER")
   [ -z "$SHARD" ] || arguments+=(--shard "$SHARD")
 fi

@@ -18,6 +18,7 @@ mod report;
 mod sandbox;
 mod scenario;
 mod store;
+mod subject;
 mod supervisor;
 mod terminal;
 mod trace;

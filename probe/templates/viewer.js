@@ -11,7 +11,8 @@
  * @typedef {{timed: boolean, rows: [Look, string][][], points: Point[]}} Timeline
  * @typedef {{step: number, class: string, shown: string}} Miss
  * @typedef {{scenario: string, claude: string, status: string, timeline?: Timeline,
- *            judgement: {words: string[], misses: Miss[], blind_spots: {step: number}[]}}} Case
+ *            judgement: {words: string[], misses: Miss[], blind_spots: {step: number}[],
+ *                        ambiguous: {step: number, shown?: string}[]}}} Case
  * @typedef {{serious: boolean, text: string}} Note
  */
 
@@ -82,7 +83,8 @@ function drawPoint(run, points, index) {
   const isCheckpoint = point.lane === "checkpoint";
   const blind = run.judgement.blind_spots.some((spot) => spot.step === point.step);
   const missed = run.judgement.misses.some((miss) => miss.step === point.step && miss.class !== "blind");
-  const verdict = missed ? " miss" : blind ? " blind" : "";
+  const ambiguous = run.judgement.ambiguous.some((spot) => spot.step === point.step && spot.shown !== undefined);
+  const verdict = missed ? " miss" : blind || ambiguous ? " blind" : "";
   if (run.timeline?.timed) place(make("div", "time", (point.ms / 1000).toFixed(1)), 1, column);
 
   const changed = point.reducer !== points[index - 1]?.reducer;
@@ -94,7 +96,7 @@ function drawPoint(run, points, index) {
   }
 
   if (ROWS[point.lane] === ROWS.truth) {
-    const label = isCheckpoint ? `◆ ${point.label}${blind ? "\nblind spot" : ""}` : "";
+    const label = isCheckpoint ? `◆ ${point.label}${blind ? "\nblind spot" : ambiguous ? "\nambiguous" : ""}` : "";
     return place(make("button", `band ${point.truth}${blind ? " blind" : ""}`, label), ROWS.truth, column);
   }
   place(make("div", `band ${point.truth ?? ""}`), ROWS.truth, column);

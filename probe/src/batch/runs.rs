@@ -1,4 +1,4 @@
-use super::Build;
+use super::build::Build;
 use crate::trace::{Event, Failure, Fault, Kept, Trace, Usage};
 use crate::verdict::{Finding, drift};
 use crate::{claude::events, scenario::Scenario, trace, worker::Workers};
@@ -7,7 +7,7 @@ use hookstate::recording::Recording;
 
 #[derive(Default)]
 pub struct Run {
-    pub trace: Trace,
+    trace: Trace,
     usage: Usage,
     /// Only for a run that finished its script.
     recording: Option<Recording>,
@@ -54,11 +54,15 @@ pub struct Runs {
     /// One that disagrees with the first.
     other: Option<Run>,
     pub usage: Vec<Usage>,
+    /// What an installed tracker showed at the checkpoints, for each run in which that differed.
+    pub words: Vec<Vec<String>>,
 }
 
 impl Runs {
     pub fn add(&mut self, run: Run) {
         self.usage.push(run.usage);
+        let words: Option<Vec<_>> = run.trace.snapshots().map(|snapshot| snapshot.tracker.clone()).collect();
+        self.words.extend(words.filter(|words| !words.is_empty() && !self.words.contains(words)));
         if self.usage.len() == 1 {
             self.first = run;
         } else if self.other.is_none() && !run.agrees_with(&self.first) {
@@ -71,6 +75,11 @@ impl Runs {
         self.first.recording.as_ref().filter(|_| self.other.is_none())
     }
 
+    /// How Claude left the script, if it did so in every run and in the same way.
+    pub fn departure(&self) -> Option<&Failure> {
+        self.first.failures.iter().rfind(|failure| failure.fault.finding).filter(|_| self.other.is_none())
+    }
+
     fn telling(&self) -> &Run {
         self.other.as_ref().filter(|_| self.first.failures.is_empty()).unwrap_or(&self.first)
     }
@@ -79,14 +88,13 @@ impl Runs {
         &self.telling().trace
     }
 
-    pub fn into_shown(self) -> Trace {
-        self.other.filter(|_| self.first.failures.is_empty()).unwrap_or(self.first).trace
-    }
-
     pub fn findings(&self) -> Vec<Finding> {
         let run = self.telling();
-        let failures =
-            run.failures.iter().map(|failure| Finding::Failure { failure: failure.clone(), hooks: run.hook_labels() });
+        let failures = run.failures.iter().cloned().map(|mut failure| {
+            // A departure that does not repeat may be the machine's doing.
+            failure.fault.finding &= self.other.is_none();
+            Finding::Failure { failure, hooks: run.hook_labels() }
+        });
         let unstable =
             self.other.as_ref().map(|other| match self.first.recording.as_ref().zip(other.recording.as_ref()) {
                 Some((first, second)) => {

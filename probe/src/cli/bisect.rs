@@ -1,12 +1,11 @@
 use super::{config::SandboxChoice, console, host::Host};
-use crate::base::{interrupt, parallel};
-use crate::batch::{Run, Runs};
-use crate::input::{Source, bad};
+use crate::batch::{Planned, Runner};
+use crate::input::{self, Source, bad};
 use crate::report::{bisect::Bisection, bisect::Found};
+use crate::verdict::behaviour::{self, Behaviour};
 use crate::verdict::{drift, search};
-use crate::{install::Wanted, scenario::Scenario, worker::Workers};
+use crate::{base::interrupt, install::Wanted, scenario::Scenario, worker::Workers};
 use anyhow::{Context, Result, anyhow};
-use hookstate::recording::Recording;
 use semver::Version;
 use std::path::PathBuf;
 
@@ -57,11 +56,9 @@ impl Bisect {
                 .with_context(|| format!("cannot bisect: the end {} cannot be driven", releases[index]))
         };
         let (low, high) = (end(0)?, end(releases.len() - 1)?);
-        let changes = |old: &Recording, new: &Recording| {
-            let mut changes = drift::changes(old, new);
-            changes.retain(|change| self.only.as_ref().is_none_or(|only| change.concerns(only)));
-            changes
-        };
+        let (gate, only) = (host.config.gate(None), self.only.as_deref());
+        only.into_iter().try_for_each(|only| refuse_unknown(only, [&low.1, &high.1]))?;
+        let changes = |old: &Behaviour, new: &Behaviour| old.changes_to(new, &gate, only);
         let mut skipped = Vec::new();
         let mut observe_or_skip = |index| match observe(index) {
             Ok(seen) => Ok(Some(seen)),
@@ -70,12 +67,13 @@ impl Bisect {
                 .map(|()| None),
         };
         let boundaries = search::boundaries(low, high, &mut observe_or_skip, &|old, new| changes(old, new).is_empty())?;
-        let found = boundaries.iter().map(|search::Boundary { before: (_, before), after: (_, after) }| Found {
-            before,
-            after,
+        let found = boundaries.iter().map(|search::Boundary { before: (old, before), after: (new, after) }| Found {
+            old: releases[*old],
+            new: releases[*new],
             changes: changes(before, after),
+            diff: before.recording().zip(after.recording()).map(|(old, new)| drift::diff(old, new)).unwrap_or_default(),
         });
-        let (only, sandbox) = (self.only.as_deref(), workers.strength);
+        let sandbox = workers.strength;
         console::print(
             &Bisection {
                 scenario: &scenario,
@@ -92,19 +90,27 @@ impl Bisect {
     }
 }
 
+/// A name that nothing has would give "no change" between any two releases.
+fn refuse_unknown(only: &str, ends: [&Behaviour; 2]) -> Result<()> {
+    let seen = ends.into_iter().filter_map(Behaviour::recording).cloned().chain(hookstate::corpus::recordings());
+    let names: std::collections::BTreeSet<_> = seen.flat_map(|recording| behaviour::names_in(&recording)).collect();
+    if names.contains(only) {
+        return Ok(());
+    }
+    let hint = input::suggestion(only, names.iter().map(String::as_str));
+    Err(bad(format!("--only: neither end, and no built-in recording, has an event or a field `{only}`{hint}")))
+}
+
 /// What two runs agree on. A failed `expect` is part of what a release does, so it does not matter here.
-fn observe(host: &Host, workers: &Workers, scenario: &Scenario, version: &Version) -> Result<Recording> {
+fn observe(host: &Host, workers: &Workers, scenario: &Scenario, version: &Version) -> Result<Behaviour> {
     scenario.for_version(version)?.context("the scenario skips this version")?;
     let build = host.build(&Wanted::Version(version.clone()), workers)?;
-    let mut runs = Runs::default();
-    parallel::map(2, 0..2, |_| Run::perform(workers, scenario, &build, None))?
-        .into_iter()
-        .for_each(|run| runs.add(run));
-    let why = || {
-        runs.shown()
-            .failures()
-            .last()
-            .map_or("two runs of it disagree".to_owned(), |failure| failure.fault.message.clone())
-    };
-    runs.agreed().cloned().ok_or_else(|| anyhow!(why()))
+    let runner = Runner { workers, times: 2, jobs: 2, watch: None };
+    let runs = runner.run(&[Planned { scenario, build: &build }], |_, runs| Ok(runs))?.remove(0);
+    let last = runs.shown().failures().last().map(|failure| &failure.fault);
+    match (runs.agreed(), last) {
+        (Some(recording), _) => Ok(Behaviour::Recorded(recording.clone())),
+        (None, Some(fault)) if !fault.finding => Err(anyhow!(fault.message.clone())),
+        _ => Ok(Behaviour::LeftScript(runs.departure().context("two runs of it disagree")?.fault.message.clone())),
+    }
 }

@@ -1,6 +1,7 @@
 use super::options::{self, Judged, Recorded, Reports};
-use crate::verdict::{Case, Report, Status, drift::Grade};
-use crate::{base::parallel, input, report::viewer::Timeline};
+use super::origins::Origins;
+use crate::verdict::{Case, Finding, Grade, Report, Status};
+use crate::{base::parallel, report::viewer::Timeline};
 use anyhow::Result;
 use semver::Version;
 
@@ -27,21 +28,17 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Result<Status> {
-        let mut recordings = self.recorded.load(&self.claude)?;
-        let names = || recordings.iter().map(|recording| recording.header.scenario.as_str());
-        if let Some(unknown) = self.scenario.iter().find(|wanted| names().all(|name| name != *wanted)) {
-            return Err(input::bad(format!(
-                "there is no recording of `{unknown}`{}",
-                input::suggestion(unknown, names())
-            )));
-        }
-        recordings.retain(|recording| self.scenario.is_empty() || self.scenario.contains(&recording.header.scenario));
-        let judge = self.judged.offline_judge()?;
-        let cases = parallel::map(options::default_jobs(&judge), &recordings, |recording| {
+        let store = self.recorded.open(&self.claude)?;
+        let recordings = options::select(&store, &self.claude, &self.scenario)?;
+        let origins = Origins::find(&store, &[]);
+        let examiner = self.judged.offline_examiner(&store, &recordings)?;
+        let cases = parallel::map(options::default_jobs(examiner.workers()), &recordings, |recording| {
+            let file = origins.outdated_by(recording)?;
+            let mut case = Case::of_recording(recording, examiner.examine(recording)?);
+            case.findings.extend(file.is_some().then_some(Finding::Stale));
             let timeline = self.reports.html.is_some().then(|| Timeline::of_recording(recording));
-            Ok(Case { timeline, ..Case::of_recording(recording, judge.judge(recording, None)?) }.decide(Grade::Value))
+            Ok(Case { file, timeline, ..case }.decide(Grade::Value))
         })?;
-        self.reports
-            .publish(&Report::new(&judge, judge.subject.workers().map(|workers| workers.strength), cases)?, true)
+        self.reports.publish(&Report { orphans: origins.orphans(false), ..examiner.report(cases, None)? }, true)
     }
 }

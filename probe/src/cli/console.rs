@@ -31,7 +31,13 @@ impl Progress {
             .with_style(ProgressStyle::with_template(template).expect("a constant"))
             .with_finish(ProgressFinish::AndClear);
         if !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(200));
+            // The library's own ticker panics when no thread can be had.
+            let shown = bar.downgrade();
+            let _ = crate::base::threads::spawn(move || {
+                while shown.upgrade().map(|bar| bar.tick()).is_some() {
+                    std::thread::sleep(Duration::from_millis(200));
+                }
+            });
         }
         Progress(bar)
     }

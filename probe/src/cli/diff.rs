@@ -1,5 +1,6 @@
 use super::options::{self, Judged, Recorded, Reports};
-use crate::verdict::{Case, Finding, Report, Status, drift::Grade};
+use super::{config::Config, origins::Origins};
+use crate::verdict::{Case, Finding, Grade, Status};
 use crate::{base::parallel, report::viewer::Timeline, store::version_of};
 use anyhow::Result;
 use semver::Version;
@@ -13,9 +14,9 @@ pub struct Diff {
     old: Version,
     /// The version that you would move to
     new: Version,
-    /// The mildest grade of drift that fails
-    #[arg(long, value_name = "GRADE", default_value = "value")]
-    fail_on: Grade,
+    /// The mildest grade of drift that fails [default: the one in probe.toml, else value]
+    #[arg(long, value_name = "GRADE")]
+    fail_on: Option<Grade>,
     #[command(flatten)]
     recorded: Recorded,
     #[command(flatten)]
@@ -26,24 +27,36 @@ pub struct Diff {
 
 impl Diff {
     pub fn execute(self) -> Result<Status> {
-        let recordings = self.recorded.load(&[self.old.clone(), self.new.clone()])?;
-        let judge = self.judged.offline_judge()?;
+        let (versions, gate) = ([self.old.clone(), self.new.clone()], Config::load()?.gate(self.fail_on));
+        let store = self.recorded.open(&versions)?;
+        let (recordings, origins) = (options::select(&store, &versions, &[])?, Origins::find(&store, &[]));
+        let examiner = self.judged.offline_examiner(&store, &recordings)?;
         let mut pairs: BTreeMap<_, [Option<_>; 2]> = BTreeMap::new();
         for recording in &recordings {
             let on = |version: &Version| (version_of(recording) == *version).then_some(recording);
             let [old, new] = pairs.entry(&recording.header.scenario).or_default();
             (*old, *new) = (old.or(on(&self.old)), new.or(on(&self.new)));
         }
-        let cases = parallel::map(options::default_jobs(&judge), pairs, |(scenario, pair)| {
-            let [Some(old), Some(new)] = pair else { return Ok(Case::new(scenario, &self.new, Status::Skipped)) };
-            let mut case = Case::of_recording(new, judge.judge(new, None)?);
-            case.judgement.excuse_those_in(&judge.judge(old, None)?, &self.old);
+        let cases = parallel::map(options::default_jobs(examiner.workers()), pairs, |(scenario, pair)| {
+            let (old, new) = match pair {
+                [Some(old), Some(new)] => (old, new),
+                [Some(old), None] if !origins.skips(old, &self.new)? => {
+                    return Ok(Case {
+                        findings: vec![Finding::Missing],
+                        ..Case::new(scenario, &self.new, Status::Failed)
+                    });
+                }
+                _ => return Ok(Case::new(scenario, &self.new, Status::Skipped)),
+            };
+            let mut case = Case::of_recording(new, examiner.examine(new)?);
             case.baseline = Some(self.old.clone());
-            case.findings.extend(Finding::between(old, new));
+            case.findings.extend(gate.compare(old, new));
+            let earlier = examiner.examine(old)?;
+            case.judgement.excuse_those_in(&earlier, &self.old);
+            case.add_losses(&earlier, old);
             case.timeline = self.reports.html.is_some().then(|| Timeline::of_recording(new));
-            Ok(case.decide(self.fail_on))
+            Ok(case.decide(gate.fail_on))
         })?;
-        self.reports
-            .publish(&Report::new(&judge, judge.subject.workers().map(|workers| workers.strength), cases)?, false)
+        self.reports.publish(&examiner.report(cases, None)?, false)
     }
 }

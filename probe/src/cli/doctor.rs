@@ -27,7 +27,8 @@ impl Doctor {
         let host = Host::new()?;
         let strict = Workers::new(Strength::Strict)?.try_sandbox();
         let contained = strict.is_ok() && !matches!(host.config.sandbox, SandboxChoice::Light);
-        let (wanted, why) = host.choose(&[], &Store::Folder(options::RECORDINGS.into()));
+        let (wanted, why) =
+            host.choose(&[], &Store::open(options::RECORDINGS.as_ref()).unwrap_or_else(|_| Store::empty()));
         let findings = [
             ("sandbox", sandbox(strict, host.config.sandbox)),
             ("managed settings", managed(contained)),

@@ -1,9 +1,9 @@
 use super::console::{self, Progress};
 use super::options::{self, Recorded};
 use super::{config::SandboxChoice, host::Host};
-use crate::base::{atomic, parallel, text};
-use crate::batch::{Run, Runs};
-use crate::verdict::{Judge, Status, Subject};
+use crate::base::{atomic, text};
+use crate::batch::{self, Runner};
+use crate::verdict::Status;
 use crate::{install::Wanted, report::fixtures, scenario, store::Store, trace::Snapshot};
 use anyhow::Result;
 use hookstate::recording::Recording;
@@ -45,7 +45,7 @@ impl Export {
         };
         let count = written.iter().filter(|written| **written).count();
         console::print(&format!("Wrote {} to {}\n", text::count(count, "fixture"), self.folder.display()))?;
-        Ok(if count == written.len() { Status::Passed } else { Status::CouldNotTell })
+        Ok(if count > 0 && count == written.len() { Status::Passed } else { Status::CouldNotTell })
     }
 
     fn write(&self, recording: &Recording, snapshots: &[&Snapshot]) -> Result<()> {
@@ -58,17 +58,14 @@ impl Export {
         let host = Host::new()?;
         let scenarios = if files.is_empty() { scenario::built_in()? } else { scenario::load_all(files)? };
         let (wanted, why) =
-            host.choose(&self.claude.iter().cloned().map(Wanted::Version).collect::<Vec<_>>(), &Store::BuiltIn);
+            host.choose(&self.claude.iter().cloned().map(Wanted::Version).collect::<Vec<_>>(), &Store::built_in());
         let workers = host.workers(self.sandbox)?;
         let builds = host.builds(&wanted, &why, &workers)?;
-        let all = builds.iter().flat_map(|build| scenarios.iter().map(move |scenario| (scenario, build)));
-        let planned: Vec<_> = all
-            .filter(|(scenario, build)| scenario::Versions::admit(&scenario.versions, &build.facts.version))
-            .collect();
+        let (planned, _) = batch::plan(&scenarios, &builds, None)?;
         let progress = Progress::counting(planned.len());
-        parallel::map(options::default_jobs(&Judge::new(Subject::Reference)), planned, |(scenario, build)| {
-            let (mut runs, name) = (Runs::default(), format!("{} on {}", scenario.name, build.facts.version));
-            runs.add(Run::perform(&workers, scenario, build, None)?);
+        let runner = Runner { workers: &workers, times: 1, jobs: options::default_jobs(None), watch: None };
+        runner.run(&planned, |plan, runs| {
+            let name = format!("{} on {}", plan.scenario.name, plan.build.facts.version);
             let Some(recording) = runs.agreed().filter(|_| runs.findings().is_empty()) else {
                 console::note(&format!("{name} failed and is left out; `probe run` shows why"));
                 return Ok(false);

@@ -3,7 +3,8 @@
 use super::config::{self, Config, SandboxChoice};
 use super::console::{self, Progress};
 use crate::install::{Installer, Lease, Wanted};
-use crate::{batch::Build, input::bad, sandbox::Strength, store::Store, worker::Workers};
+use crate::sandbox::{NoNamespaces, Strength};
+use crate::{batch::Build, input::bad, store::Store, worker::Workers};
 use anyhow::{Context, Result};
 use semver::Version;
 
@@ -27,6 +28,9 @@ impl Host {
                 .map(|()| strict)
                 .context("the strict sandbox is not available here; see `probe doctor`")?,
             SandboxChoice::Auto => strict.try_sandbox().map(|()| strict).or_else(|why| {
+                if !why.is::<NoNamespaces>() {
+                    return Err(why.context("cannot set the strict sandbox up"));
+                }
                 console::note(&format!("The strict sandbox is not available here ({why:#}); see `probe doctor`"));
                 Workers::new(Strength::Light)
             })?,
@@ -50,11 +54,14 @@ impl Host {
 
     pub fn install(&self, version: &Version) -> Result<Lease> {
         let mut progress = None;
-        self.installer
-            .install(version, || progress = Some(Progress::spinning(format!("Getting Claude Code {version} with npm"))))
+        self.installer.install(version, || {
+            let again = if self.installer.cache.has(version) { " again: the cached build is damaged" } else { "" };
+            progress = Some(Progress::spinning(format!("Getting Claude Code {version} with npm{again}")));
+        })
     }
 
     pub fn build(&self, wanted: &Wanted, workers: &Workers) -> Result<Build> {
+        crate::batch::fit(1)?;
         if let Wanted::Path(path) = wanted {
             return Build::from_path(path, workers);
         }
@@ -67,7 +74,7 @@ impl Host {
         // A mistyped version shows before the others are downloaded.
         for wanted in wanted {
             if let Wanted::Version(version) = wanted
-                && self.installer.cache.get(version).is_none()
+                && !self.installer.cache.has(version)
             {
                 self.installer.require_published(version)?;
             }

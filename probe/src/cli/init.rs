@@ -14,14 +14,14 @@ pub struct Init {}
 
 impl Init {
     pub fn execute(self) -> Result<()> {
-        let version = Store::BuiltIn.newest().context("this probe was built without recordings")?;
-        let recording = Store::BuiltIn.load(&version, FIRST_SCENARIO)?;
+        let version = Store::built_in().newest().context("this probe was built without recordings")?;
+        let recording = Store::built_in().load(&version, FIRST_SCENARIO)?;
         let (_, scenario) = hookstate::corpus::scenarios()
             .find(|(name, _)| *name == FIRST_SCENARIO)
             .context("this probe was built without scenarios")?;
 
         let files = [
-            (config::FILE.to_owned(), format!("# The version that `probe run` uses.\nclaude = \"{version}\"\n")),
+            (config::FILE.to_owned(), format!(include_str!("../../templates/probe.toml"), version = version)),
             (format!("scenarios/{FIRST_SCENARIO}.toml"), format!("#:schema ../schema/scenario.json\n{scenario}")),
             (format!("{}/{version}/{FIRST_SCENARIO}.jsonl", options::RECORDINGS), recording.to_string()),
             ("tracker.toml".to_owned(), include_str!("../../templates/tracker.toml").to_owned()),

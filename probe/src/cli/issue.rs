@@ -1,13 +1,14 @@
 use super::{console, merge};
-use crate::report::{markdown, terminal::Detail};
-use crate::{base::shell, verdict::Status};
+use crate::report::{Detail, markdown};
+use crate::verdict::{Shard, Status};
+use crate::{base::shell, input::bad};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use std::{path::PathBuf, process::Command, time::Duration};
 
 /// Keep one GitHub issue up to date with a report, through the `gh` command
 ///
-/// A finding opens the issue or rewrites it, and a clean report closes it. A report that could not tell changes nothing.
+/// A finding opens the issue or rewrites it, and a clean report closes it. A report that could not tell, or checked nothing, changes nothing.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  probe issue report.json --link \"$RUN_URL\"")]
 pub struct Issue {
@@ -33,6 +34,10 @@ fn gh(arguments: &[&str], input: &str) -> Result<String> {
 impl Issue {
     pub fn execute(self) -> Result<()> {
         let report = merge::read(&self.report)?;
+        if let Some(Shard { index, of }) = report.part() {
+            let path = self.report.display();
+            return Err(bad(format!("{path} is only shard {index}/{of}; join the shards with `probe merge` first")));
+        }
         let (label, title) = (self.label.as_str(), markdown::title(&report));
         let body = markdown::render(&report, Detail::default()) + self.link.as_deref().unwrap_or_default();
         let listed = gh(&["issue", "list", "--state", "open", "--label", label, "--json", "number"], "")?;

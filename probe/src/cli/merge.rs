@@ -24,7 +24,7 @@ pub fn read(path: &Path) -> Result<Report> {
     let text = input::read_text(path, limits::REPORT)?;
     let refuse = |error| bad(format!("{} is not a JSON report of probe's: {error}", path.display()));
     match serde_json::from_str(&text).map_err(refuse)? {
-        Head { format: Report::FORMAT } => serde_json::from_str(&text).map_err(refuse),
+        Head { format: Report::FORMAT } => serde_json::from_str(&text).map(Report::counted).map_err(refuse),
         Head { format } => {
             Err(bad(format!("{} has format {format}, and this probe reads {}", path.display(), Report::FORMAT)))
         }

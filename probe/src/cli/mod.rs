@@ -16,6 +16,8 @@ mod internal;
 mod issue;
 mod merge;
 mod options;
+mod origins;
+mod reduce;
 mod run;
 mod schema;
 mod sessions;
@@ -50,6 +52,7 @@ enum Command {
     Diff(diff::Diff),
     Bisect(bisect::Bisect),
     Show(show::Show),
+    Reduce(reduce::Reduce),
     Catalogue(catalogue::Catalogue),
     Export(export::Export),
     Merge(merge::Merge),
@@ -74,8 +77,9 @@ pub fn main() -> ExitCode {
         return code;
     }
     let command = Cli::parse().command;
-    let outcome = interrupt::catch_signals().map_err(Into::into).and_then(|()| execute(command));
-    exit_code(outcome)
+    // A filter has nothing to clean up, and waits on its input where no check would see the signal.
+    let caught = if matches!(command, Command::Reduce(_)) { Ok(()) } else { interrupt::catch_signals() };
+    exit_code(caught.map_err(Into::into).and_then(|()| execute(command)))
 }
 
 fn execute(command: Command) -> Result<Status> {
@@ -88,6 +92,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Export(export) => return export.execute(),
         Command::Bisect(bisect) => bisect.execute(),
         Command::Show(show) => show.execute(),
+        Command::Reduce(reduce) => reduce.execute(),
         Command::Catalogue(catalogue) => catalogue.execute(),
         Command::Issue(issue) => issue.execute(),
         Command::Init(init) => init.execute(),

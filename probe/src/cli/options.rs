@@ -1,15 +1,16 @@
 //! Flags that several commands share.
 
 use super::{config::SandboxChoice, console, host::Host};
-use crate::base::{atomic, parallel};
-use crate::report::{junit, markdown, terminal, terminal::Detail, viewer};
-use crate::verdict::{Judge, Report, Status, Subject};
-use crate::{input::bad, sandbox::Strength, store::Store, tracker::Adapter, worker::Workers};
+use crate::base::{atomic, parallel, text};
+use crate::report::{Detail, junit, markdown, terminal, viewer};
+use crate::subject::{Examiner, Filter, Reference, Tracked};
+use crate::verdict::{Report, Status};
+use crate::{claude::events, input::bad, sandbox::Strength, store::Store, tracker::Adapter, worker::Workers};
 use anyhow::Result;
 use clap::Args;
 use hookstate::recording::Recording;
 use semver::Version;
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeSet, path::PathBuf};
 
 pub const RECORDINGS: &str = "recordings";
 
@@ -21,27 +22,45 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    /// By version and scenario; all of them when `versions` is empty. A project's own recording replaces a built-in one.
-    pub fn load(&self, versions: &[Version]) -> Result<Vec<Recording>> {
-        let stores = match &self.recordings {
-            Some(folder) => vec![Store::Folder(folder.clone())],
-            None => vec![Store::BuiltIn, Store::Folder(RECORDINGS.into())],
+    /// It has recordings of each of `versions`. A project's own recording replaces a built-in one.
+    pub fn open(&self, versions: &[Version]) -> Result<Store> {
+        let store = match &self.recordings {
+            Some(folder) => Store::open(folder)?,
+            None => Store::open(RECORDINGS.as_ref())?.or_built_in(|_| true),
         };
-        let all: BTreeMap<_, _> =
-            stores.iter().flat_map(|store| store.index().into_iter().map(move |key| (key, store))).collect();
-        let recorded: std::collections::BTreeSet<_> = all.keys().map(|(version, _)| version).collect();
+        let recorded = store.versions();
         if recorded.is_empty() {
-            return Err(bad(format!("there is no recording in {}", stores[0])));
+            return Err(bad(format!("there is no recording in {store}")));
         }
         if let Some(missing) = versions.iter().find(|version| !recorded.contains(version)) {
-            let have = crate::base::text::some_of(recorded.iter().map(ToString::to_string), 12);
+            let have = text::some_of(recorded.iter().map(ToString::to_string), 12);
             return Err(bad(format!(
                 "there is no recording of {missing}, only of {have}; make them with `probe run --claude {missing} --update`"
             )));
         }
-        let wanted = all.iter().filter(|((version, _), _)| versions.is_empty() || versions.contains(version));
-        wanted.map(|((version, scenario), store)| store.load(version, scenario)).collect()
+        Ok(store)
     }
+
+    pub fn load(&self, versions: &[Version]) -> Result<Vec<Recording>> {
+        select(&self.open(versions)?, versions, &[])
+    }
+}
+
+/// By version and scenario. An empty list stands for all.
+pub fn select(store: &Store, versions: &[Version], scenarios: &[String]) -> Result<Vec<Recording>> {
+    let of_versions = || store.index().filter(|(version, _)| versions.is_empty() || versions.contains(version));
+    let names = || of_versions().map(|(_, name)| name.as_str());
+    if let Some(unknown) = scenarios.iter().find(|wanted| names().all(|name| name != *wanted)) {
+        return Err(bad(format!("there is no recording of `{unknown}`{}", crate::input::suggestion(unknown, names()))));
+    }
+    let wanted = of_versions().filter(|(_, name)| scenarios.is_empty() || scenarios.contains(name));
+    wanted.map(|(version, name)| store.load(version, name)).collect()
+}
+
+/// An event that is newer than this probe is known once any scenario has been recorded with it.
+pub fn known_events(store: &Store) -> BTreeSet<String> {
+    let recorded = store.newest().and_then(|version| store.events(&version));
+    events::KNOWN.split_whitespace().map(str::to_owned).chain(recorded.into_iter().flatten()).collect()
 }
 
 #[derive(Args)]
@@ -59,28 +78,24 @@ pub struct Judged {
 
 impl Judged {
     /// A tracker gets its workers only once its file is known to be good.
-    pub fn judge(&self, workers: impl FnOnce() -> Result<Workers>) -> Result<Judge> {
-        Ok(Judge::new(match (&self.reducer, &self.tracker) {
-            (Some(command), _) => Subject::Filter(command.clone()),
-            (_, Some(file)) => {
-                let adapter = Adapter::load(file)?;
-                let mut workers = workers()?;
-                workers.tracker = Some(adapter.tracker.clone());
-                Subject::Tracker(Box::new(adapter), Box::new(workers))
-            }
-            (None, None) => Subject::Reference,
+    pub fn examiner(&self, store: &Store, workers: impl FnOnce() -> Result<Workers>) -> Result<Examiner> {
+        Ok(Examiner::new(match (&self.reducer, &self.tracker) {
+            (Some(command), _) => Box::new(Filter(command.clone())),
+            (_, Some(file)) => Box::new(Tracked::new(Adapter::load(file, &known_events(store))?, workers()?)),
+            (None, None) => Box::new(Reference),
         }))
     }
 
-    pub fn offline_judge(&self) -> Result<Judge> {
-        self.judge(|| Host::new()?.workers(self.sandbox))
+    pub fn offline_examiner(&self, store: &Store, recordings: &[Recording]) -> Result<Examiner> {
+        let versions: BTreeSet<_> = recordings.iter().map(crate::store::version_of).collect();
+        Ok(self.examiner(store, || Host::new()?.workers(self.sandbox))?.with_twins(store, &versions))
     }
 }
 
 /// A run waits for longer than it computes, and a Claude takes 300 MB.
-pub fn default_jobs(judge: &Judge) -> usize {
+pub fn default_jobs(with_tracker: Option<&Workers>) -> usize {
     // Without namespaces, two copies of a tracker would share /tmp and its ports.
-    if judge.subject.workers().is_some_and(|workers| workers.strength == Strength::Light) {
+    if with_tracker.is_some_and(|workers| workers.strength == Strength::Light) {
         1
     } else {
         (parallel::cores() * 5).min(32)

@@ -1,10 +1,12 @@
 use super::console::{self, Progress};
 use super::host::Host;
 use super::options::{self, Judged, Reports};
-use crate::batch::{Batch, Build, Planned};
+use super::origins::Origins;
+use crate::batch::{self, Comparison, Planned, Runner};
+use crate::input::{self, bad};
 use crate::report::{artefacts, terminal, viewer::Timeline};
 use crate::scenario::{self, Scenario};
-use crate::verdict::{Case, Report, Shard, Status, drift::Grade};
+use crate::verdict::{Case, Grade, Report, Shard, Status};
 use crate::{base::atomic, claude::events, install::Wanted, store::Store, terminal::Mirror, trace::Trace};
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -16,14 +18,18 @@ use std::{num::NonZero, sync::Mutex};
 #[command(after_help = "Examples:
   probe run scenarios/*.toml --claude latest     the check before a version bump
   probe run scenarios/new.toml --update          record a scenario
+  probe run permission-denied --watch            watch a built-in one
   probe run --corpus --tracker tracker.toml      test your tracker live")]
 pub struct Run {
-    /// Scenario files
-    #[arg(required_unless_present = "corpus")]
+    /// Scenario files, or the names of built-in scenarios
+    #[arg(required_unless_present_any = ["corpus", "scenario"])]
     files: Vec<PathBuf>,
     /// Run the built-in scenarios against the built-in recordings
     #[arg(long, conflicts_with = "files")]
     corpus: bool,
+    /// Only these of the files given, or else of the built-in scenarios
+    #[arg(long, value_name = "NAME[,NAME…]", value_delimiter = ',')]
+    scenario: Vec<String>,
     /// Versions, npm tags or a path [default: the one in probe.toml, else the newest recorded, else latest]
     #[arg(long, value_name = "V[,V…]|PATH", value_delimiter = ',')]
     claude: Vec<Wanted>,
@@ -39,9 +45,9 @@ pub struct Run {
     /// How many to run at once [default: five a core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
-    /// The mildest grade of drift that fails
-    #[arg(long, value_name = "GRADE", default_value = "value")]
-    fail_on: Grade,
+    /// The mildest grade of drift that fails [default: the one in probe.toml, else value]
+    #[arg(long, value_name = "GRADE")]
+    fail_on: Option<Grade>,
     /// Run only this share of the scenarios and versions; `probe merge` joins the JSON reports
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -60,92 +66,103 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<Status> {
         let host = Host::new()?;
+        let (scenarios, built_in) = self.scenarios()?;
         let store = match &self.recordings {
-            None if self.corpus && !self.update => Store::BuiltIn,
-            folder => Store::Folder(folder.clone().unwrap_or(options::RECORDINGS.into())),
+            Some(folder) => Store::open(folder)?,
+            None if self.update => Store::open(options::RECORDINGS.as_ref())?,
+            None if built_in.len() == scenarios.len() => Store::built_in(),
+            None => Store::open(options::RECORDINGS.as_ref())?.or_built_in(|name| built_in.contains(name)),
         };
-        let scenarios = if self.corpus { scenario::built_in()? } else { scenario::load_all(&self.files)? };
         let (wanted, why) = host.choose(&self.claude, &store);
         self.refuse_bad_input(&scenarios, &wanted, &store)?;
-        let judge = self.judged.judge(|| host.workers(self.judged.sandbox))?;
-        let workers = judge.subject.workers().cloned().map_or_else(|| host.workers(self.judged.sandbox), Ok)?;
+        let examiner = self.judged.examiner(&store, || host.workers(self.judged.sandbox))?;
+        let workers = examiner.workers().cloned().map_or_else(|| host.workers(self.judged.sandbox), Ok)?;
         let builds = host.builds(&wanted, &why, &workers)?;
+        let examiner = examiner.with_twins(&store, builds.iter().map(|build| &build.facts.version));
 
-        let (planned, mut cases) = self.plan(&scenarios, &builds, &store)?;
-
+        let (planned, skipped) = batch::plan(&scenarios, &builds, self.shard)?;
+        let skip = |plan: Planned| Case::new(&plan.scenario.name, &plan.build.facts.version, Status::Skipped);
+        let mut cases: Vec<_> = skipped.into_iter().map(skip).collect();
         let progress = if self.watch { Progress::plain() } else { Progress::counting(planned.len() + cases.len()) };
         cases.iter().for_each(|case| progress.step(terminal::case_line(case)));
         let mirror = Mutex::new(Mirror::default());
         let mirror = || mirror.lock().expect("one run at a time");
         let watch = |output: &str| console::draw(&mirror().draw(output));
-        let batch = Batch {
+        let runner = Runner {
             workers: &workers,
-            judge: &judge,
-            store: &store,
-            update: self.update,
-            repeat: self.repeat.get(),
-            jobs: if self.watch { 1 } else { self.jobs.map_or_else(|| options::default_jobs(&judge), NonZero::get) },
-            gate: self.fail_on,
+            times: self.repeat.get().max(if self.update { 2 } else { 1 }),
+            jobs: if self.watch {
+                1
+            } else {
+                self.jobs.map_or_else(|| options::default_jobs(examiner.workers()), NonZero::get)
+            },
             watch: self.watch.then_some(&watch),
         };
+        let gate = host.config.gate(self.fail_on);
+        let comparison = Comparison::new(&runner, &examiner, &store, &gate, self.update);
         let traces = self.traces.clone().unwrap_or_else(|| host.installer.cache.root.join("traces"));
-        cases.extend(batch.run(planned, |case, trace| {
+        cases.extend(runner.run(&planned, |plan, mut runs| {
+            let mut case = comparison.conclude(plan, &mut runs)?;
+            let trace = runs.shown();
             case.timeline = (self.reports.html.is_some() || self.shard.is_some()).then(|| Timeline::of_trace(trace));
             if case.status <= Status::CouldNotTell {
                 case.kept =
-                    keep(&traces, case, trace).inspect_err(|error| console::note(&format!("warning: {error:#}"))).ok();
+                    keep(&traces, &case, trace).inspect_err(|error| console::note(&format!("warning: {error:#}"))).ok();
             }
             if self.watch {
                 console::draw(&mirror().finish());
             }
-            progress.step(terminal::case_line(case));
+            progress.step(terminal::case_line(&case));
+            Ok(case)
         })?);
         drop(progress);
         if cases.iter().any(|case| case.kept.is_some()) {
             console::note(&format!("Traces and asciicasts of the runs that failed are in {}", traces.display()));
         }
-        let report = Report { shard: self.shard, ..Report::new(&judge, Some(workers.strength), cases)? };
-        self.reports.publish(&report, false)
+        let files = scenarios.iter().filter(|scenario| !built_in.contains(&scenario.name));
+        let files: Vec<_> = files.map(|scenario| scenario.source.path.as_path()).collect();
+        let orphans = Origins::find(&store, &files).orphans(!built_in.is_empty());
+        self.reports
+            .publish(&Report { shard: self.shard, orphans, ..examiner.report(cases, Some(workers.strength))? }, false)
     }
 
-    /// What this shard runs, and what it skips.
-    fn plan<'a>(
-        &self,
-        scenarios: &'a [Scenario],
-        builds: &'a [Build],
-        store: &Store,
-    ) -> Result<(Vec<Planned<'a>>, Vec<Case>)> {
-        let mut all: Vec<_> =
-            builds.iter().flat_map(|build| scenarios.iter().map(move |scenario| (scenario, build))).collect();
-        // By name, so that every shard sees the same order whatever its shell's locale.
-        all.sort_by_key(|(scenario, build)| (&build.facts.version, &scenario.name));
-        let recorded: BTreeSet<_> =
-            store.index().into_iter().filter(|_| !self.update).map(|(version, name)| (name, version)).collect();
-        let Shard { index, of } = self.shard.unwrap_or(Shard { index: 1, of: 1 });
-        let (mut planned, mut skipped) = (Vec::new(), Vec::new());
-        for (scenario, build) in all.into_iter().skip(index - 1).step_by(of) {
-            let (name, version) = (&scenario.name, &build.facts.version);
-            let nearest =
-                recorded.range(..=(name.clone(), version.clone())).next_back().filter(|(recorded, _)| recorded == name);
-            match scenario.for_version(version)? {
-                Some(_) => {
-                    planned.push(Planned { scenario, build, baseline: nearest.map(|(_, version)| version.clone()) })
-                }
-                None => skipped.push(Case::new(name, version, Status::Skipped)),
+    /// What to run, and the names of those that are built in.
+    fn scenarios(&self) -> Result<(Vec<Scenario>, BTreeSet<String>)> {
+        let is_name =
+            |argument: &PathBuf| !argument.is_file() && !argument.to_string_lossy().contains(['/', '.', '*', '?', '[']);
+        let (names, files): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(is_name);
+        let names: BTreeSet<_> = names.iter().map(|name| name.to_string_lossy()).collect();
+        let mut scenarios = match self.files.is_empty() {
+            true => scenario::built_in()?,
+            false => names.iter().map(|name| scenario::built_in_named(name)).collect::<Result<_>>()?,
+        };
+        let mut built_in: BTreeSet<_> = scenarios.iter().map(|scenario| scenario.name.clone()).collect();
+        for scenario in scenario::load_all(&files)? {
+            if built_in.contains(&scenario.name) {
+                return Err(bad(format!(
+                    "`{}` is given both as a file and as a built-in scenario; keep one",
+                    scenario.name
+                )));
             }
+            scenarios.push(scenario);
         }
-        Ok((planned, skipped))
+        let all = || scenarios.iter().map(|scenario| scenario.name.as_str());
+        if let Some(unknown) = self.scenario.iter().find(|wanted| all().all(|name| name != *wanted)) {
+            return Err(bad(format!("there is no scenario `{unknown}`{}", input::suggestion(unknown, all()))));
+        }
+        let wanted = |name: &String| self.scenario.is_empty() || self.scenario.contains(name);
+        scenarios.retain(|scenario| wanted(&scenario.name));
+        built_in.retain(wanted);
+        Ok((scenarios, built_in))
     }
 
     /// Everything that can be known to be wrong before anything starts.
     fn refuse_bad_input(&self, scenarios: &[Scenario], wanted: &[Wanted], store: &Store) -> Result<()> {
         let compared: BTreeSet<_> = scenarios.iter().filter(|_| !self.update).map(|scenario| &scenario.name).collect();
-        for (version, name) in store.index().iter().filter(|(_, name)| compared.contains(name)) {
+        for (version, name) in store.index().filter(|(_, name)| compared.contains(name)) {
             store.load(version, name)?;
         }
-        let mut known: BTreeSet<_> = events::KNOWN.split_whitespace().map(str::to_owned).collect();
-        // An event that is newer than this probe is known once any scenario has been recorded with it.
-        known.extend(store.newest().and_then(|version| store.events(&version)).into_iter().flatten());
+        let known = options::known_events(store);
         for scenario in scenarios {
             events::check_heard(scenario)?;
             scenario.check_event_names(&known)?;

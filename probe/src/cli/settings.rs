@@ -20,9 +20,9 @@ pub fn hooks_block(available: &[String], probe: &str) -> String {
 impl Settings {
     pub fn execute(self) -> Result<()> {
         let host = Host::new()?;
-        let (wanted, why) = host.choose(self.claude.as_slice(), &Store::BuiltIn);
+        let (wanted, why) = host.choose(self.claude.as_slice(), &Store::built_in());
         let recorded = if let Wanted::Version(version) = &wanted[0] {
-            Store::BuiltIn.events(version).map(|events| (version.clone(), events))
+            Store::built_in().events(version).map(|events| (version.clone(), events))
         } else {
             None
         };

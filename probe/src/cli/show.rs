@@ -1,8 +1,10 @@
-use super::{console, options::Recorded};
-use crate::{input, report::terminal, store::Store};
+use super::options::{self, Recorded};
+use super::{console, origins::Origins};
+use crate::store::{Store, version_of};
+use crate::{report::show, subject::Examiner, subject::Reference};
 use anyhow::Result;
 use semver::Version;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Print a recording as a timeline
 #[derive(clap::Args)]
@@ -21,17 +23,33 @@ pub struct Show {
 
 impl Show {
     pub fn execute(self) -> Result<()> {
-        if self.what.extension().is_some_and(|extension| extension == "jsonl") {
-            return console::print(&terminal::timeline(&Store::read_file(&self.what)?));
-        }
-        let file = self.what.file_name().unwrap_or_default().to_string_lossy();
-        let (name, all) = (file.trim_end_matches(".toml"), self.recorded.load(&self.claude)?);
-        let named: Vec<_> = all.iter().filter(|recording| recording.header.scenario == name).collect();
-        if named.is_empty() {
-            let hint = input::suggestion(name, all.iter().map(|recording| recording.header.scenario.as_str()));
-            return Err(input::bad(format!("there is no recording of `{name}`{hint}")));
-        }
-        let shown = if self.claude.is_empty() { &named[named.len() - 1..] } else { &named };
-        console::print(&shown.iter().map(|recording| terminal::timeline(recording)).collect::<Vec<_>>().join("\n"))
+        let has = |ending: &str| self.what.extension().is_some_and(|extension| extension == ending);
+        let (store, shown) = if has("jsonl") {
+            let recording = Store::read_file(&self.what)?;
+            let versioned = self.what.parent().filter(|folder| folder.ends_with(&recording.header.claude));
+            // It is shown wherever it lies; its neighbours only add twins.
+            let store = versioned.and_then(Path::parent).and_then(|folder| Store::open(folder).ok());
+            (store.unwrap_or_else(Store::empty), vec![recording])
+        } else {
+            let (store, file) =
+                (self.recorded.open(&self.claude)?, self.what.file_name().unwrap_or_default().to_string_lossy());
+            let mut named = options::select(&store, &self.claude, &[file.trim_end_matches(".toml").to_owned()])?;
+            let older = if self.claude.is_empty() { named.len() - 1 } else { 0 };
+            (store, named.split_off(older))
+        };
+        let given = Some(self.what.as_path()).filter(|file| has("toml") && file.exists());
+        let origins = Origins::find(&store, given.as_slice());
+        let examiner =
+            Examiner::new(Box::new(Reference)).with_twins(&store, &shown.iter().map(version_of).collect::<Vec<_>>());
+        let timeline = |recording| {
+            if let Some(file) = origins.outdated_by(recording)? {
+                console::note(&format!(
+                    "warning: this recording is stale: {} has changed since; run it with --update",
+                    file.display()
+                ));
+            }
+            Ok(show::render(recording, &examiner.examine(recording)?))
+        };
+        console::print(&shown.iter().map(timeline).collect::<Result<Vec<_>>>()?.join("\n"))
     }
 }

@@ -1,15 +1,14 @@
 //! The end of a bisect: Markdown for a bug report.
 
 use super::{changes, markdown};
-use crate::store::version_of;
-use crate::verdict::{drift, drift::Change};
-use hookstate::recording::Recording;
+use crate::verdict::Change;
 use semver::Version;
 
 pub struct Found<'a> {
-    pub before: &'a Recording,
-    pub after: &'a Recording,
+    pub old: &'a Version,
+    pub new: &'a Version,
     pub changes: Vec<Change>,
+    pub diff: String,
 }
 
 pub struct Bisection<'a> {
@@ -42,18 +41,16 @@ impl Bisection<'_> {
         text + &format!("Ran {driven} releases, each twice. Sandbox: {sandbox}.\n\n### The scenario\n\n{script}")
     }
 
-    fn boundary(&self, Found { before, after, changes }: &Found) -> String {
-        let (old, new) = (version_of(before), version_of(after));
-        let unseen = self.skipped.iter().any(|(version, _)| old < *version && *version < new);
+    fn boundary(&self, Found { old, new, changes, diff }: &Found) -> String {
+        let unseen = self.skipped.iter().any(|(version, _)| *old < version && version < *new);
         let mut text = format!("### {} {new} (last unchanged: {old})\n\n", if unseen { "In or before" } else { "In" });
         text.extend(
             changes
                 .iter()
                 .map(|change| format!("- {}\n", markdown::escape(&changes::line(change)).replace("\\_", "_"))),
         );
-        let diff = drift::diff(before, after);
         if !diff.is_empty() {
-            text += &format!("\nThe order of events:\n\n{}", markdown::block(&diff, 0));
+            text += &format!("\nThe order of events:\n\n{}", markdown::block(diff, 0));
         }
         let only = self.only.map(|only| format!(" --only {}", crate::base::text::quote(only))).unwrap_or_default();
         let command = format!(

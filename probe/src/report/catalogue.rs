@@ -2,7 +2,7 @@
 
 use super::changes::{self, Length};
 use super::markdown::escape;
-use crate::verdict::{drift, drift::Grade};
+use crate::verdict::{Change, Grade, drift};
 use crate::{base::text, claude::events, scenario::Scenario};
 use hookstate::recording::{Line, Recording};
 use std::collections::BTreeMap;
@@ -79,8 +79,8 @@ fn table(recording: &Recording) -> String {
 fn payload_fields(by_scenario: Vec<Vec<&Recording>>) -> String {
     let mut steps: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for pair in by_scenario.iter().flat_map(|recorded| recorded.windows(2)) {
-        let of_fields = |change: &drift::Change| {
-            change.in_binary || matches!(change.grade, Grade::FieldAdded | Grade::FieldRemoved)
+        let of_fields = |change: &Change| {
+            change.kind.in_binary() || matches!(change.grade(), Grade::FieldAdded | Grade::FieldRemoved)
         };
         let versions = (crate::store::version_of(pair[0]), crate::store::version_of(pair[1]));
         let changes: Vec<_> = drift::changes(pair[0], pair[1]).into_iter().filter(of_fields).collect();

@@ -1,8 +1,8 @@
 //! Drift grouped by cause: one new field in 50 scenarios is one line.
 
-use super::summary::{Item, Section, Tone};
+use super::section::{Item, Section, Tone};
 use crate::base::{text, text::count};
-use crate::verdict::{drift::Change, drift::Grade};
+use crate::verdict::{Change, Grade, Kind};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,16 +25,16 @@ struct Group<'a> {
 /// The title, and how many lines are shown unless all are asked for.
 fn heading(grade: Grade) -> (&'static str, usize) {
     match grade {
-        Grade::Reducer => ("States that are now wrong", 8),
+        Grade::Reducer => ("Checkpoints that hooks no longer decide", 8),
         Grade::State => ("The true state changed", 8),
-        Grade::Hooks => ("Hooks added, removed or reordered", 12),
+        Grade::Hooks => ("Hooks added, removed, reordered or renamed", 12),
         Grade::FieldRemoved => ("Fields removed or retyped", 8),
         Grade::FieldAdded => ("Fields added", 8),
         Grade::Value => ("Only a value or wording changed", 4),
     }
 }
 
-fn phrase(events: &BTreeSet<&str>, field: Option<&str>, what: &str, example: Option<&str>) -> String {
+fn phrase(events: &BTreeSet<&str>, field: Option<&str>, what: &Kind, example: Option<&str>) -> String {
     let names = text::some_of(events, 3);
     let phrase = match field {
         Some(field) if events.len() == 1 => format!("{names}.{field} {what}"),
@@ -50,7 +50,7 @@ pub fn line(change: &Change) -> String {
     phrase(
         &change.event.as_deref().into_iter().collect(),
         change.field.as_deref(),
-        &change.what,
+        &change.kind,
         change.example.as_deref(),
     )
 }
@@ -61,20 +61,19 @@ pub fn sections<'a>(drifted: impl Iterator<Item = (&'a str, &'a [Change])>, leng
     for (scenario, change) in
         drifted.flat_map(|(scenario, changes)| changes.iter().map(move |change| (scenario, change)))
     {
-        if change.in_binary {
+        if change.kind.in_binary() {
             in_binary.insert(line(change));
             continue;
         }
         // A field is one cause whichever events carry it.
-        let cause =
-            (change.field.as_deref(), change.event.as_deref().filter(|_| change.field.is_none()), change.what.as_str());
-        let group = grades.entry(change.grade).or_default().entry(cause).or_default();
+        let cause = (change.field.as_deref(), change.event.as_deref().filter(|_| change.field.is_none()), &change.kind);
+        let group = grades.entry(change.grade()).or_default().entry(cause).or_default();
         group.events.extend(change.event.as_deref());
         group.scenarios.insert(scenario);
         group.example = group.example.or(change.example.as_deref());
     }
     let serious = grades.range(..=Grade::Hooks).count();
-    let section = |(grade, groups): (Grade, BTreeMap<(Option<&str>, _, &str), Group>)| {
+    let section = |(grade, groups): (Grade, BTreeMap<(Option<&str>, _, &Kind), Group>)| {
         let (title, shown) = heading(grade);
         let shown = if length == Length::Short { shown } else { usize::MAX };
         let mut groups: Vec<_> = groups.into_iter().collect();

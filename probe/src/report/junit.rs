@@ -1,7 +1,7 @@
 //! One suite per version. A finding is a failure, and "could not tell" is an error.
 
 use super::summary;
-use crate::verdict::{Case, Finding, Report, Status};
+use crate::verdict::{Case, Finding, Report, Score, Status};
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
@@ -10,6 +10,17 @@ pub fn render(report: &Report) -> Result<String> {
     for cases in report.cases.chunk_by(|a, b| a.claude == b.claude) {
         let mut suite = TestSuite::new(format!("Claude Code {}", cases[0].claude));
         suite.add_properties(report.sandbox.map(|sandbox| quick_junit::Property::new("sandbox", sandbox.to_string())));
+        let Score { checkpoints, right, wrong, blind, ambiguous } = Score::of(cases.iter().map(|case| &case.judgement));
+        let score = [
+            ("checkpoints", checkpoints),
+            ("right", right),
+            ("wrong", wrong),
+            ("blind", blind),
+            ("ambiguous", ambiguous),
+        ];
+        suite.add_properties(
+            score.map(|(name, number)| quick_junit::Property::new(format!("score.{name}"), number.to_string())),
+        );
         suite.add_test_cases(cases.iter().map(test_case));
         junit.add_test_suite(suite);
     }
@@ -33,13 +44,9 @@ fn test_case(case: &Case) -> TestCase {
 }
 
 fn explain(case: &Case) -> String {
-    let details = case.findings.iter().flat_map(|finding| match finding {
-        Finding::Drift { diff, .. } => vec![diff.clone()],
-        _ => [true, false]
-            .into_iter()
-            .filter_map(|kind| summary::trouble(case, finding, kind))
-            .map(|item| item.detail)
-            .collect(),
+    let details = case.findings.iter().filter_map(|finding| match finding {
+        Finding::Drift { diff, .. } => Some(diff.clone()),
+        _ => summary::trouble(case, finding).map(|item| item.detail),
     });
     summary::notes(case).into_iter().map(|note| note.text + "\n").chain(details).collect()
 }

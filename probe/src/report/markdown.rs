@@ -1,6 +1,6 @@
 //! The report for a job summary or an issue.
 
-use super::summary::{self, Detail};
+use super::{section::Detail, summary, tally};
 use crate::verdict::{Report, Status};
 
 /// GitHub refuses an issue's body past 65,536 characters.
@@ -33,7 +33,7 @@ pub fn title(report: &Report) -> String {
 
 pub fn render(report: &Report, detail: Detail) -> String {
     let mut text = format!("## {}\n\n", escape(&title(report)));
-    text.extend(summary::tally(report).iter().rev().map(|line| format!("{}\n\n", escape(line))));
+    text.extend(tally::lines(report).iter().rev().map(|line| format!("{}\n\n", escape(line))));
     for section in summary::sections(report, detail) {
         text += &format!("### {}\n\n", escape(&section.title));
         for item in section.items {

@@ -1,17 +1,27 @@
 //! Misses grouped by cause, and the places where hooks are not enough.
 
-use super::summary::{Item, Section, Tone};
+use super::section::{Item, Section, Tone};
 use crate::base::{text, text::count};
-use crate::verdict::{Case, Class, Miss, Report};
+use crate::verdict::{Case, Class, Diagnosis, Report, Spot};
 use std::collections::{BTreeMap, BTreeSet};
 
-fn all(report: &Report) -> impl Iterator<Item = (&Case, &Miss)> {
+fn all(report: &Report) -> impl Iterator<Item = (&Case, &Diagnosis)> {
     report.cases.iter().flat_map(|case| case.judgement.misses.iter().map(move |miss| (case, miss)))
 }
 
-pub fn cause(miss: &Miss) -> String {
-    let shown = if miss.shown.is_empty() { "nothing".to_owned() } else { text::brief(&miss.shown, 40) };
-    let wrong = format!("shows {shown} while Claude is {}", miss.truth);
+fn shows(word: &str) -> String {
+    format!("shows {}", if word.is_empty() { "nothing".to_owned() } else { text::brief(word, 40) })
+}
+
+pub fn excuse(spot: &Spot) -> String {
+    let shown = spot.shown.as_ref().map(|word| format!("{} while Claude is {}", shows(word), spot.truth));
+    let twin = spot.twin.as_ref().map(|twin| format!("its twin {twin} has the same hooks and is {}", twin.state));
+    let why = Some(spot.note.clone()).filter(|why| !why.is_empty());
+    [shown, why, twin].into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+pub fn cause(miss: &Diagnosis) -> String {
+    let wrong = format!("{} while Claude is {}", shows(&miss.shown), miss.truth);
     let fate = |event: &String| {
         format!("{event} ({})", if miss.unsubscribed.contains(event) { "not subscribed" } else { "ignored or misread" })
     };
@@ -21,14 +31,14 @@ pub fn cause(miss: &Miss) -> String {
     }
 }
 
-fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Miss)>, shown: usize) -> Vec<Item> {
+fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Diagnosis)>, shown: usize) -> Vec<Item> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (case, miss) in misses {
         groups.entry((miss.truth, &miss.shown, miss.cause.first())).or_default().push((case, miss));
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
-    let item = |group: Vec<(&Case, &Miss)>| {
+    let item = |group: Vec<(&Case, &Diagnosis)>| {
         let mut places: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (case, miss) in &group {
             places.entry((&case.scenario, miss.step, &miss.last_hooks)).or_default().push(case.claude.to_string());
@@ -42,24 +52,38 @@ fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Miss)>, shown: usize) 
         };
         let simplest =
             group.iter().map(|(_, miss)| *miss).min_by_key(|miss| miss.cause.len()).expect("a group has a member");
+        let exception = group.iter().find_map(|(_, miss)| miss.exception.as_ref());
+        let exception = exception
+            .map(|twin| format!("such hooks do mean {} in {twin}, which is marked as the exception\n", twin.state));
         Item {
             line: format!("{}: {}", count(group.len(), "miss"), cause(simplest)),
-            detail: places.iter().take(shown).map(place).collect(),
+            detail: places.iter().take(shown).map(place).chain(exception).collect(),
         }
     };
     groups.into_iter().map(item).collect()
 }
 
 pub fn failing(report: &Report, in_full: bool) -> Vec<Section> {
-    let of = |class| {
-        groups(
-            all(report).filter(|(_, miss)| miss.fails() && miss.class == class),
-            if in_full { usize::MAX } else { 1 },
-        )
+    let of = |wanted: fn(&Diagnosis) -> bool| {
+        groups(all(report).filter(|(_, miss)| miss.fails() && wanted(miss)), if in_full { usize::MAX } else { 1 })
     };
+    let subject = &report.subject;
     vec![
-        Section::new(format!("Bugs in {}: hooks were enough", report.subject), Tone::Bad, of(Class::Bug)),
-        Section::new("Merely late: a later Notification puts it right", Tone::Bad, of(Class::Late)),
+        Section::new(
+            format!("Bugs in {subject}: hooks were enough"),
+            Tone::Bad,
+            of(|miss| miss.class == Class::Bug && miss.hooks_were_enough),
+        ),
+        Section::new(
+            format!("Wrong in {subject}: a hook came, and no recorded twin excuses the miss"),
+            Tone::Bad,
+            of(|miss| miss.class == Class::Bug && !miss.hooks_were_enough),
+        ),
+        Section::new(
+            "Merely late: a later Notification puts it right",
+            Tone::Bad,
+            of(|miss| miss.class == Class::Late),
+        ),
     ]
 }
 
@@ -67,7 +91,7 @@ pub fn tolerated(report: &Report, blind_spots: bool) -> Vec<Section> {
     let mut accepted: BTreeMap<_, usize> = BTreeMap::new();
     all(report).filter_map(|(_, miss)| miss.accepted.as_ref()).for_each(|why| *accepted.entry(why).or_default() += 1);
     // One shard sees only some of the misses.
-    let unused = report.accepted.iter().filter(|why| !accepted.contains_key(why) && report.shard.is_none());
+    let unused = report.accepted.iter().filter(|why| !accepted.contains_key(why) && report.part().is_none());
     let mut sections = vec![
         Section::new(
             "Accepted, but no longer missed: remove these from the tracker file",
@@ -79,12 +103,20 @@ pub fn tolerated(report: &Report, blind_spots: bool) -> Vec<Section> {
             Tone::Note,
             accepted.iter().map(|(why, times)| Item::line(format!("{}: {why}", count(*times, "miss")))),
         ),
+        Section::new("States that the tracker's map cannot tell apart", Tone::Doubt, indistinct(report)),
     ];
     if blind_spots {
         sections.extend(report.cases.chunk_by(|a, b| a.claude == b.claude).map(blind));
-        sections.push(ambiguous(report));
     }
+    sections.push(ambiguous(report, |spot| blind_spots || spot.note.is_empty()));
     sections
+}
+
+fn indistinct(report: &Report) -> impl Iterator<Item = Item> {
+    report.indistinct.iter().map(|entry| {
+        let states = entry.states.iter().map(|state| state.as_str()).collect::<Vec<_>>().join(" or ");
+        Item::line(format!("{states}: it {} at {}", shows(&entry.word), count(entry.checkpoints, "checkpoint")))
+    })
 }
 
 fn blind(cases: &[Case]) -> Section {
@@ -92,15 +124,13 @@ fn blind(cases: &[Case]) -> Section {
     for case in cases {
         for spot in &case.judgement.blind_spots {
             let miss = case.judgement.misses.iter().find(|miss| miss.step == spot.step);
-            let shown = miss.map_or("right".to_owned(), |miss| {
-                if miss.shown.is_empty() { "nothing".to_owned() } else { text::brief(&miss.shown, 40) }
-            });
+            let shown = miss.map(|miss| shows(&miss.shown));
             let action = spot.note.split(' ').next().unwrap_or_default();
             groups.entry((spot.truth, action, shown)).or_default().insert(format!("{}:{}", case.scenario, spot.step));
         }
     }
-    let item = |((truth, action, shown), places): ((_, _, String), BTreeSet<String>)| {
-        let shown = if shown == "right" { "right all the same".to_owned() } else { format!("shows {shown}") };
+    let item = |((truth, action, shown), places): ((_, _, Option<String>), BTreeSet<String>)| {
+        let shown = shown.as_deref().unwrap_or("right all the same");
         Item::line(format!("{truth} after `{action}` ({shown}): {}", text::some_of(places, usize::MAX)))
     };
     Section::new(
@@ -110,11 +140,11 @@ fn blind(cases: &[Case]) -> Section {
     )
 }
 
-fn ambiguous(report: &Report) -> Section {
+fn ambiguous(report: &Report, wanted: impl Fn(&Spot) -> bool) -> Section {
     let mut marks: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for case in &report.cases {
-        for spot in &case.judgement.ambiguous {
-            marks.entry((&case.scenario, spot.step, &spot.note)).or_default().push(case.claude.to_string());
+        for spot in case.judgement.ambiguous.iter().filter(|spot| wanted(spot)) {
+            marks.entry((&case.scenario, spot.step, excuse(spot))).or_default().push(case.claude.to_string());
         }
     }
     let items = marks.into_iter().map(|((scenario, step, why), versions)| {

@@ -8,6 +8,12 @@ pub mod fixtures;
 pub mod junit;
 pub mod markdown;
 mod misses;
+mod paint;
+mod section;
+pub mod show;
 mod summary;
+mod tally;
 pub mod terminal;
 pub mod viewer;
+
+pub use section::Detail;

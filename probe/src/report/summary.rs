@@ -1,52 +1,16 @@
 //! A report as sections of lines, most serious first. Every format prints these.
 
+use super::section::{Detail, Item, Section, Tone};
 use super::{changes, misses};
-use crate::base::{text, text::count};
-use crate::verdict::{Case, Finding, Report, Status, drift::Grade};
+use crate::base::text;
+use crate::verdict::{Case, Finding, Grade, Report, Status};
 use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// More diffs than this bury the summary.
 const DIFFS_SHOWN: usize = 8;
+const NO_CHECKPOINT: &str = "its recording has no checkpoint, so nothing was checked";
 const UNSTABLE: &str = "unstable: two runs of it disagree";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
-    Bad,
-    Doubt,
-    Note,
-}
-
-pub struct Section {
-    pub title: String,
-    pub tone: Tone,
-    pub items: Vec<Item>,
-}
-
-pub struct Item {
-    pub line: String,
-    /// Preformatted.
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Detail {
-    /// Cut nothing short.
-    pub verbose: bool,
-    pub blind_spots: bool,
-}
-
-impl Item {
-    pub fn line(line: String) -> Self {
-        Item { line, detail: String::new() }
-    }
-}
-
-impl Section {
-    pub fn new(title: impl Into<String>, tone: Tone, items: impl IntoIterator<Item = Item>) -> Self {
-        Section { title: title.into(), tone, items: items.into_iter().collect() }
-    }
-}
 
 pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
     let findings = || report.cases.iter().flat_map(|case| case.findings.iter().map(move |finding| (case, finding)));
@@ -57,19 +21,20 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
             },
         )
         .collect();
-    let named = |title: &str, wanted: fn(&Finding) -> bool| {
-        let names: Vec<_> = findings().filter(|(_, finding)| wanted(finding)).map(|(case, _)| name(case)).collect();
-        Section::new(
-            title,
-            Tone::Bad,
-            (!names.is_empty()).then(|| Item::line(text::some_of(names, if detail.verbose { usize::MAX } else { 8 }))),
-        )
+    let troubles = |status| {
+        let of_status = findings().filter(move |(_, finding)| finding.status(Grade::Value) == status);
+        of_status.filter_map(|(case, finding)| trouble(case, finding))
     };
-    let troubles =
-        |finding_wanted: bool| findings().filter_map(move |(case, finding)| trouble(case, finding, finding_wanted));
+    let listed = |names: Vec<String>| {
+        (!names.is_empty()).then(|| Item::line(text::some_of(names, if detail.verbose { usize::MAX } else { 8 })))
+    };
+    let named = |title: &str, wanted: fn(&Finding) -> bool| {
+        let names = findings().filter(|(_, finding)| wanted(finding)).map(|(case, _)| name(case));
+        Section::new(title, Tone::Bad, listed(names.collect()))
+    };
     let diffs: Vec<_> = drifted
         .iter()
-        .filter(|(_, changes, diff)| !diff.is_empty() && changes.iter().any(|change| change.grade <= Grade::Hooks))
+        .filter(|(_, changes, diff)| !diff.is_empty() && changes.iter().any(|change| change.grade() <= Grade::Hooks))
         .collect();
     let diffs = diffs.iter().filter(|(case, ..)| {
         detail.verbose
@@ -88,8 +53,13 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
             matches!(finding, Finding::Stale)
         }),
         named("No recording yet; run with --update", |finding| matches!(finding, Finding::Missing)),
-        Section::new("Claude left the script", Tone::Bad, troubles(true)),
-        Section::new("Could not tell (this is not drift)", Tone::Doubt, troubles(false)),
+        Section::new("Claude left the script", Tone::Bad, troubles(Status::Failed)),
+        Section::new("Could not tell (this is not drift)", Tone::Doubt, troubles(Status::CouldNotTell)),
+        Section::new(
+            "Recordings that have no scenario here",
+            Tone::Doubt,
+            listed(report.orphans.iter().cloned().collect()),
+        ),
         Section::new(
             "Diffs (- recorded, + now)",
             Tone::Note,
@@ -125,19 +95,23 @@ pub fn notes(case: &Case) -> Vec<Note> {
         Finding::Stale => vec![serious("the recording is stale")],
         Finding::Failure { failure, .. } => vec![serious(&failure.fault.message)],
         Finding::Unstable { .. } => vec![serious(UNSTABLE)],
+        Finding::NoCheckpoint => vec![serious(NO_CHECKPOINT)],
         Finding::Drift { changes, .. } => changes
             .iter()
-            .map(|change| Note { serious: change.grade <= Grade::FieldRemoved, text: changes::line(change) })
+            .map(|change| Note { serious: change.grade() <= Grade::FieldRemoved, text: changes::line(change) })
             .collect(),
     });
     let (failing, tolerated): (Vec<_>, Vec<_>) = missed.partition(|note| note.serious);
-    failing.into_iter().chain(found).chain(tolerated).collect()
+    let excused = case.judgement.ambiguous.iter().filter(|spot| spot.shown.is_some());
+    let excused = excused
+        .map(|spot| Note { serious: false, text: format!("step {}: ambiguous: {}", spot.step, misses::excuse(spot)) });
+    failing.into_iter().chain(found).chain(tolerated).chain(excused).collect()
 }
 
 /// A failure or an unstable run, in full.
-pub fn trouble(case: &Case, finding: &Finding, finding_wanted: bool) -> Option<Item> {
+pub fn trouble(case: &Case, finding: &Finding) -> Option<Item> {
     let (message, mut detail) = match finding {
-        Finding::Failure { failure, hooks } if failure.fault.finding == finding_wanted => {
+        Finding::Failure { failure, hooks } => {
             let file = case.file.as_ref().map_or_else(|| case.scenario.clone(), |file| file.display().to_string());
             let (message, more) = failure.fault.message.split_once('\n').unwrap_or((&failure.fault.message, ""));
             let mut detail = text::indent(more, "");
@@ -154,10 +128,11 @@ pub fn trouble(case: &Case, finding: &Finding, finding_wanted: bool) -> Option<I
             }
             (message, detail)
         }
-        Finding::Unstable { changes, diff } if !finding_wanted => {
+        Finding::Unstable { changes, diff } => {
             (UNSTABLE, changes.iter().map(|change| changes::line(change) + "\n").collect::<String>() + diff)
         }
-        _ => return None,
+        Finding::NoCheckpoint => (NO_CHECKPOINT, String::new()),
+        Finding::Missing | Finding::Stale | Finding::Drift { .. } => return None,
     };
     detail.extend(case.kept.iter().map(|path| format!("trace: {}\n", path.display())));
     Some(Item { line: format!("{}: {message}", name(case)), detail })
@@ -176,35 +151,4 @@ pub fn headline(report: &Report) -> String {
         line += &format!(" against the recordings of {}", list(older));
     }
     line
-}
-
-/// The counts by status, and the subject's score.
-pub fn tally(report: &Report) -> Vec<String> {
-    let of = |status| report.cases.iter().filter(|case| case.status == status).count();
-    let rare = [Status::Written, Status::CouldNotTell, Status::Skipped].into_iter().filter(|status| of(*status) > 0);
-    let counts = [Status::Passed, Status::Failed]
-        .into_iter()
-        .chain(rare)
-        .map(|status| format!("{} {}", of(status), status.word()));
-    let judgements = || report.cases.iter().map(|case| &case.judgement);
-    let blind: usize = judgements().map(|judgement| judgement.blind_spots.len()).sum();
-    let decidable = judgements().map(|judgement| judgement.words.len()).sum::<usize>() - blind;
-    let wrong = judgements()
-        .flat_map(|judgement| &judgement.misses)
-        .filter(|miss| miss.class != crate::verdict::Class::Blind)
-        .count();
-    let score = (decidable > 0).then(|| {
-        let (right, subject) = (decidable - wrong, &report.subject);
-        format!(
-            "Score: {subject} is right at {right} of {} ({}%), leaving out {}",
-            count(decidable, "checkpoint"),
-            right * 100 / decidable,
-            count(blind, "blind spot")
-        )
-    });
-    let light = report
-        .sandbox
-        .filter(|sandbox| *sandbox == crate::sandbox::Strength::Light)
-        .map(|sandbox| format!("Sandbox: {sandbox}"));
-    light.into_iter().chain(score).chain([counts.collect::<Vec<_>>().join(", ")]).collect()
 }

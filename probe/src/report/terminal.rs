@@ -1,23 +1,12 @@
-//! The report as a terminal shows it. The output stream drops the colours where they are not wanted.
+//! The report as a terminal shows it.
 
-pub use super::summary::Detail;
-use super::summary::{self, Tone};
+use super::paint::{BOLD, DIM, GREEN, RED, YELLOW, paint};
+use super::section::{Detail, Tone};
+use super::{summary, tally};
 use crate::base::text;
-use crate::verdict::{Case, Report, Status, drift, reference};
-use anstyle::{AnsiColor, Style};
-use hookstate::recording::{Line, Recording};
+use crate::verdict::{Case, Report, Status};
+use anstyle::Style;
 use std::time::Duration;
-
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default();
-const YELLOW: Style = AnsiColor::Yellow.on_default();
-const GREEN: Style = AnsiColor::Green.on_default();
-
-/// Text from scenarios, screens and trackers may not steer the terminal.
-fn paint(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", text::brief(text, usize::MAX))
-}
 
 pub fn render(report: &Report, detail: Detail) -> String {
     let mut lines = vec![paint(BOLD, &summary::headline(report))];
@@ -42,7 +31,7 @@ pub fn render(report: &Report, detail: Detail) -> String {
             lines.extend(item.detail.lines().map(|line| format!("    {}", paint(style(line), line))));
         }
     }
-    lines.extend(summary::tally(report));
+    lines.extend(tally::lines(report));
     lines.join("\n") + "\n"
 }
 
@@ -62,38 +51,4 @@ pub fn case_line(case: &Case) -> String {
         longest.as_secs_f64(),
         paint(Style::new(), &(summary::name(case) + &why))
     )
-}
-
-/// `probe show`.
-pub fn timeline(recording: &Recording) -> String {
-    let header = &recording.header;
-    let mut lines = vec![
-        paint(BOLD, &format!("{} on Claude Code {}", header.scenario, header.claude)),
-        paint(DIM, &format!("{:56}reducer", "")),
-    ];
-    let (mut states, mut blind, mut shown) =
-        (reference(recording).into_iter(), recording.blind_spots().into_iter(), None);
-    for line in &recording.lines {
-        let outline = drift::outline(line);
-        lines.push(match line {
-            Line::Action(_) => paint(DIM, &outline),
-            Line::Hook(_) => {
-                shown = states.next();
-                paint(Style::new(), &format!("{outline:56}{}", shown.map_or("", |state| state.as_str())))
-            }
-            Line::Checkpoint(checkpoint) => {
-                let (style, note) = match (blind.next(), shown) {
-                    (Some(true), _) => (YELLOW, "blind spot"),
-                    (_, Some(state)) if state == checkpoint.state => (GREEN, "right"),
-                    (_, Some(state)) if checkpoint.accepts(state) => (YELLOW, "ambiguous"),
-                    _ => (RED, "WRONG"),
-                };
-                paint(
-                    style,
-                    &format!("{outline:56}{note}{}", if checkpoint.concurrent { ", after a race" } else { "" }),
-                )
-            }
-        });
-    }
-    lines.join("\n") + "\n"
 }

@@ -5,10 +5,19 @@ use crate::input::{self, Source, bad};
 use anyhow::Result;
 use std::{collections::BTreeMap, path::PathBuf};
 
+fn parse_built_in((name, text): (&str, &str)) -> Result<Scenario> {
+    Scenario::parse(Source { path: format!("{name}.toml").into(), text: text.replace("\r\n", "\n") })
+}
+
 pub fn built_in() -> Result<Vec<Scenario>> {
-    let source =
-        |(name, text): (&str, &str)| Source { path: format!("{name}.toml").into(), text: text.replace("\r\n", "\n") };
-    hookstate::corpus::scenarios().map(source).map(Scenario::parse).collect()
+    hookstate::corpus::scenarios().map(parse_built_in).collect()
+}
+
+pub fn built_in_named(name: &str) -> Result<Scenario> {
+    let names = hookstate::corpus::scenarios().map(|(name, _)| name);
+    let unknown =
+        || bad(format!("`{name}` is neither a file nor a built-in scenario{}", input::suggestion(name, names)));
+    parse_built_in(hookstate::corpus::scenarios().find(|(own, _)| *own == name).ok_or_else(unknown)?)
 }
 
 /// Recordings are named by stem, so two files may not share one.

@@ -5,14 +5,21 @@ use crate::input::{self, bad};
 use anyhow::{Context, Result};
 use hookstate::{corpus, recording::Recording};
 use semver::Version;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::{collections::BTreeSet, fs};
+use std::{fmt, fs, io};
 
-/// Recordings as `<version>/<scenario>.jsonl` in a folder, or those built into probe.
+/// Recordings as `<version>/<scenario>.jsonl` in a folder, those built into probe, or both.
 #[derive(Clone, Debug)]
-pub enum Store {
-    Folder(PathBuf),
-    BuiltIn,
+pub struct Store {
+    folder: Option<PathBuf>,
+    index: BTreeMap<(Version, String), Place>,
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    File(PathBuf),
+    BuiltIn(&'static str),
 }
 
 /// A store only gives out recordings whose version parses.
@@ -21,33 +28,82 @@ pub fn version_of(recording: &Recording) -> Version {
 }
 
 impl Store {
-    /// The version and scenario of each recording.
-    pub fn index(&self) -> BTreeSet<(Version, String)> {
-        match self {
-            Store::BuiltIn => corpus::texts()
-                .filter_map(|(version, scenario, _)| Some((version.parse().ok()?, scenario.to_owned())))
-                .collect(),
-            Store::Folder(root) => {
-                let key = |file: PathBuf| {
-                    Some((
-                        file.parent()?.file_name()?.to_str()?.parse().ok()?,
-                        file.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned(),
-                    ))
-                };
-                entries(root).flat_map(|folder| entries(&folder)).filter_map(key).collect()
+    pub fn empty() -> Store {
+        Store { folder: None, index: BTreeMap::new() }
+    }
+
+    pub fn built_in() -> Store {
+        Store::empty().or_built_in(|_| true)
+    }
+
+    /// A folder that does not exist yet is empty. One that cannot be read in full is an
+    /// error, since what it hides would go unchecked.
+    pub fn open(folder: &Path) -> Result<Store> {
+        let unreadable = |path: &Path, error| bad(format!("cannot read the recordings in {}: {error}", path.display()));
+        let versions = match entries(folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            listed => listed.map_err(|error| unreadable(folder, error))?,
+        };
+        let mut index = BTreeMap::new();
+        for (name, path) in versions {
+            let recorded = |(name, file): (String, _)| Some((name.strip_suffix(".jsonl")?.to_owned(), file));
+            let files = entries(&path).map(|files| files.into_iter().filter_map(recorded).collect::<Vec<_>>());
+            match (name.parse::<Version>(), files) {
+                (Ok(version), files) => {
+                    let files = files.map_err(|error| unreadable(&path, error))?.into_iter();
+                    index.extend(files.map(|(scenario, file)| ((version.clone(), scenario), Place::File(file))));
+                }
+                (Err(_), Ok(files)) if !files.is_empty() => {
+                    let path = path.display();
+                    return Err(bad(format!(
+                        "{path} holds recordings, and its name is not a version such as 2.1.259; rename it or move it away"
+                    )));
+                }
+                (Err(_), _) => {}
             }
         }
+        Ok(Store { folder: Some(folder.to_owned()), index })
+    }
+
+    /// Adds the built-in recordings of these scenarios, where it has none of its own.
+    pub fn or_built_in(mut self, wanted: impl Fn(&str) -> bool) -> Store {
+        for (version, scenario, text) in corpus::texts().filter(|(_, scenario, _)| wanted(scenario)) {
+            let version = version.parse().expect("a test reads every built-in recording");
+            self.index.entry((version, scenario.to_owned())).or_insert(Place::BuiltIn(text));
+        }
+        self
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// The version and scenario of each recording.
+    pub fn index(&self) -> impl Iterator<Item = &(Version, String)> {
+        self.index.keys()
+    }
+
+    /// Those that are not built in.
+    pub fn own(&self) -> impl Iterator<Item = &(Version, String)> {
+        self.index.iter().filter(|(_, place)| matches!(place, Place::File(_))).map(|(key, _)| key)
+    }
+
+    pub fn is_built_in(&self, version: &Version, scenario: &str) -> bool {
+        matches!(self.index.get(&(version.clone(), scenario.to_owned())), Some(Place::BuiltIn(_)))
+    }
+
+    pub fn versions(&self) -> BTreeSet<&Version> {
+        self.index().map(|(version, _)| version).collect()
     }
 
     /// One that is in the index.
     pub fn load(&self, version: &Version, scenario: &str) -> Result<Recording> {
-        let Store::Folder(root) = self else {
-            let version = version.to_string();
-            let found = corpus::texts().find(|(claude, name, _)| (*claude, *name) == (&version, scenario));
-            return Ok(found.context("no such recording is built in")?.2.parse()?);
+        let place = self.index.get(&(version.clone(), scenario.to_owned()));
+        let path = match place.with_context(|| format!("there is no recording of `{scenario}` on {version}"))? {
+            Place::BuiltIn(text) => return Ok(text.parse()?),
+            Place::File(path) => path,
         };
-        let path = path(root, version, scenario);
-        let recording = Store::read_file(&path)?;
+        let recording = Store::read_file(path)?;
         let (name, claude) = (&recording.header.scenario, &recording.header.claude);
         if version_of(&recording) != *version || name != scenario {
             return Err(bad(format!(
@@ -58,20 +114,26 @@ impl Store {
         Ok(recording)
     }
 
+    /// Every recording of a version that can be read. Whoever judges one that cannot is told so by `load`.
+    pub fn readable(&self, version: &Version) -> impl Iterator<Item = Recording> {
+        let from = self.index.range((version.clone(), String::new())..);
+        from.take_while(move |((of, _), _)| of == version).flat_map(|((version, name), _)| self.load(version, name))
+    }
+
     /// The hook events that were registered for a version, if it has a recording.
     pub fn events(&self, version: &Version) -> Option<Vec<String>> {
-        let (_, scenario) = self.index().into_iter().find(|(recorded, _)| recorded == version)?;
-        Some(self.load(version, &scenario).ok()?.header.events)
+        Some(self.readable(version).next()?.header.events)
     }
 
     pub fn newest(&self) -> Option<Version> {
-        self.index().pop_last().map(|(version, _)| version)
+        self.index.last_key_value().map(|((version, _), _)| version.clone())
     }
 
     /// Returns whether the file changed.
     pub fn save(&self, recording: &Recording) -> Result<bool> {
-        let Store::Folder(root) = self else { anyhow::bail!("the built-in recordings cannot be changed") };
-        let (path, text) = (path(root, &version_of(recording), &recording.header.scenario), recording.to_string());
+        let folder = self.folder().context("the built-in recordings cannot be changed")?;
+        let path = folder.join(&recording.header.claude).join(format!("{}.jsonl", recording.header.scenario));
+        let text = recording.to_string();
         let changed = fs::read(&path).ok().is_none_or(|old| old != text.as_bytes());
         if changed {
             atomic::write(&path, text)?;
@@ -89,21 +151,20 @@ impl Store {
     }
 }
 
-impl std::fmt::Display for Store {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Store::Folder(root) => root.display().fmt(f),
-            Store::BuiltIn => f.write_str("the built-in corpus"),
+impl fmt::Display for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.folder {
+            Some(folder) => folder.display().fmt(f),
+            None => f.write_str("the built-in corpus"),
         }
     }
 }
 
-fn path(root: &Path, version: &Version, scenario: &str) -> PathBuf {
-    root.join(version.to_string()).join(format!("{scenario}.jsonl"))
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+/// Each name and path, less the shadow files that editors and file managers leave.
+fn entries(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+    let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?.into_iter();
+    let named = entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()));
+    Ok(named.filter(|(name, _)| !name.starts_with("._") && !name.starts_with(".#")).collect())
 }
 
 #[test]

@@ -1,13 +1,14 @@
 use super::{Tracker, handler, reading::StateSource};
+use crate::base::{limits, text};
 use crate::input::{self, At, Source, bad};
+use crate::platform::Bind;
 use crate::scenario::{InnerPath, Length, OneOrMany, StateWord, Versions};
-use crate::{base::limits, platform::Bind};
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use hookstate::State;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -35,7 +36,7 @@ pub struct TrackerFile {
     state: At<StateSource>,
     /// Each of the tracker's words, and the states that it may mean. "" is no state at all.
     #[serde(default)]
-    map: BTreeMap<String, OneOrMany<StateWord>>,
+    map: BTreeMap<String, At<OneOrMany<StateWord>>>,
     /// Environment variables.
     #[serde(default)]
     env: BTreeMap<String, String>,
@@ -79,7 +80,17 @@ pub struct Adapter {
 }
 
 impl Adapter {
-    pub fn load(path: &Path) -> Result<Adapter> {
+    /// The states that a word may stand for. No state at all stands for none, unless it is mapped.
+    pub fn meaning(&self, word: &str) -> Result<Vec<State>> {
+        let unmapped = || {
+            let hint = input::suggestion(word, self.map.keys().map(String::as_str));
+            anyhow!("its state is \"{}\", which [map] does not list{hint}", text::brief(word, 200))
+        };
+        self.map.get(word).cloned().or(word.is_empty().then(Vec::new)).ok_or_else(unmapped)
+    }
+
+    /// `events` is every hook event that a known version has.
+    pub fn load(path: &Path, events: &BTreeSet<String>) -> Result<Adapter> {
         let source = Source::read(path)?;
         let file: TrackerFile = source.parse(&["hooks", "plugin", "programs", "paths", "setup", "timeout"])?;
         let folder = std::path::absolute(path)?.parent().unwrap_or(Path::new("/")).canonicalize()?;
@@ -90,6 +101,14 @@ impl Adapter {
         {
             return Err(source.error(entry.span(), "this would accept every miss; add `scenario`, `after` or `state`"));
         }
+
+        let unknown =
+            |entry: &At<Accepted>| Some((entry.span(), entry.after.clone().filter(|event| !events.contains(event))?));
+        if let Some((span, event)) = file.accept.iter().find_map(unknown) {
+            let hint = input::suggestion(&event, events.iter().map(String::as_str));
+            return Err(source.error(span, format!("no known version has a hook event `{event}`{hint}")));
+        }
+        let map = read_map(&source, file.map)?;
 
         let plugin = file.plugin.as_ref().map(locate).transpose()?.map(|bind| bind.from);
         let mut block = match (&file.hooks, &plugin) {
@@ -129,17 +148,30 @@ impl Adapter {
             folder,
             links,
         };
-        let own_words = State::ALL.map(|state| (state.to_string(), vec![state]));
-        let mapped =
-            file.map.into_iter().map(|(word, states)| (word, states.into_vec().iter().map(|state| state.0).collect()));
         let accepted = file.accept.into_iter().map(At::into_inner).collect();
-        Ok(Adapter {
-            name: path.display().to_string(),
-            tracker,
-            map: own_words.into_iter().chain(mapped).collect(),
-            accepted,
-        })
+        Ok(Adapter { name: path.display().to_string(), tracker, map, accepted })
     }
+}
+
+fn read_map(
+    source: &Source,
+    written: BTreeMap<String, At<OneOrMany<StateWord>>>,
+) -> Result<BTreeMap<String, Vec<State>>> {
+    let place = written.values().next_back().map(At::span);
+    let states = |words: Vec<StateWord>| {
+        State::ALL.into_iter().filter(|state| words.iter().any(|word| word.0 == *state)).collect()
+    };
+    let mut map: BTreeMap<_, Vec<_>> =
+        written.into_iter().map(|(word, words)| (word, states(words.into_inner().into_vec()))).collect();
+    if let Some(span) = place.filter(|_| map.keys().any(|word| !word.is_empty()))
+        && map.values().all(|states| states.len() == State::ALL.len())
+    {
+        return Err(
+            source.error(span, "this tracker cannot be wrong: [map] lets each of its words mean all four states")
+        );
+    }
+    State::ALL.into_iter().for_each(|state| _ = map.entry(state.to_string()).or_insert(vec![state]));
+    Ok(map)
 }
 
 fn inside_sandbox(link: &str) -> bool {
@@ -196,7 +228,7 @@ fn plugin_block(plugin: &Path) -> Result<BTreeMap<String, Value>> {
     let inline = declared.is_object().then(|| declared.get("hooks").unwrap_or(declared).clone());
     let named =
         crate::base::json::texts(declared).into_iter().filter(|_| inline.is_none()).map(|file| plugin.join(file));
-    let files: std::collections::BTreeSet<_> =
+    let files: BTreeSet<_> =
         named.chain(Some(plugin.join("hooks/hooks.json")).filter(|usual| usual.exists())).collect();
     let mut merged = serde_json::json!({"hooks": inline});
     for file in files {

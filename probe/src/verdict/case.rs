@@ -1,7 +1,7 @@
 //! The verdict on one scenario on one version.
 
-use super::drift::{self, Change, Grade};
-use super::{Judgement, Miss};
+use super::change::{Change, Grade};
+use super::{diagnosis::Diagnosis, drift, judgement::Judgement};
 use crate::store::version_of;
 use crate::trace::{Failure, Usage};
 use hookstate::recording::Recording;
@@ -47,6 +47,8 @@ pub enum Finding {
     },
     Missing,
     Stale,
+    /// The recording has no checkpoint, so no subject can be wrong in it.
+    NoCheckpoint,
     Drift {
         changes: Vec<Change>,
         diff: String,
@@ -70,21 +72,36 @@ impl Status {
     }
 }
 
-impl Finding {
+/// Which drift is reported, and which fails.
+pub struct Gate {
+    pub fail_on: Grade,
+    /// Each is `field` or `Event.field`.
+    pub ignore: Vec<String>,
+}
+
+impl Gate {
+    pub fn changes(&self, old: &Recording, new: &Recording) -> Vec<Change> {
+        let mut changes = drift::changes(old, new);
+        changes.retain(|change| change.field.is_none() || !self.ignore.iter().any(|field| change.concerns(field)));
+        changes
+    }
+
     /// `None` when nothing differs.
-    pub fn between(baseline: &Recording, now: &Recording) -> Option<Finding> {
+    pub fn compare(&self, baseline: &Recording, now: &Recording) -> Option<Finding> {
         if baseline.header.digest != now.header.digest {
             return Some(Finding::Stale);
         }
-        let changes = drift::changes(baseline, now);
+        let changes = self.changes(baseline, now);
         (!changes.is_empty()).then(|| Finding::Drift { changes, diff: drift::diff(baseline, now) })
     }
+}
 
-    fn status(&self, gate: Grade) -> Status {
+impl Finding {
+    pub fn status(&self, gate: Grade) -> Status {
         match self {
             Finding::Failure { failure, .. } if !failure.fault.finding => Status::CouldNotTell,
-            Finding::Unstable { .. } => Status::CouldNotTell,
-            Finding::Drift { changes, .. } if changes.iter().all(|change| change.grade > gate) => Status::Passed,
+            Finding::Unstable { .. } | Finding::NoCheckpoint => Status::CouldNotTell,
+            Finding::Drift { changes, .. } if changes.iter().all(|change| change.grade() > gate) => Status::Passed,
             _ => Status::Failed,
         }
     }
@@ -109,7 +126,26 @@ impl Case {
     }
 
     pub fn of_recording(recording: &Recording, judgement: Judgement) -> Self {
-        Case { judgement, ..Case::new(&recording.header.scenario, &version_of(recording), Status::Passed) }
+        let findings = judgement.words.is_empty().then_some(Finding::NoCheckpoint).into_iter().collect();
+        Case { judgement, findings, ..Case::new(&recording.header.scenario, &version_of(recording), Status::Passed) }
+    }
+
+    /// Whether it has drifted, and has a miss that would not count against the subject.
+    pub fn may_have_losses(&self) -> bool {
+        self.judgement.excused().next().is_some()
+            && self.findings.iter().any(|finding| matches!(finding, Finding::Drift { .. }))
+    }
+
+    /// Adds to its drift the checkpoints that were right in `earlier`, a judgement of `baseline`.
+    pub fn add_losses(&mut self, earlier: &Judgement, baseline: &Recording) {
+        for finding in &mut self.findings {
+            // Nothing milder can take a hook away, so the loss would be one of twins or of older recordings' detail.
+            if let Finding::Drift { changes, .. } = finding
+                && changes.iter().any(|change| change.grade() <= Grade::FieldRemoved)
+            {
+                changes.splice(..0, self.judgement.losses_since(earlier, baseline));
+            }
+        }
     }
 
     pub(super) fn order(&self, other: &Case) -> std::cmp::Ordering {
@@ -118,7 +154,7 @@ impl Case {
 
     /// Sets the status from the findings and misses. Drift milder than `gate` passes.
     pub fn decide(mut self, gate: Grade) -> Self {
-        let missed = self.judgement.misses.iter().any(Miss::fails).then_some(Status::Failed);
+        let missed = self.judgement.misses.iter().any(Diagnosis::fails).then_some(Status::Failed);
         self.status =
             self.findings.iter().map(|finding| finding.status(gate)).chain(missed).min().unwrap_or(Status::Passed);
         self

@@ -1,62 +1,13 @@
 //! The graded differences between two recordings of one scenario.
 
+use super::change::{Change, Kind};
 use super::fields;
 use crate::{base::text, claude::events};
 use hookstate::Envelope;
 use hookstate::recording::{Checkpoint, Line, Recording};
-use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
-
-/// Most serious first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Grade {
-    /// The reducer or tracker gets a state wrong
-    Reducer,
-    /// The true state changed
-    State,
-    /// Hooks were added, removed or reordered, or an event is gone from the binary
-    Hooks,
-    /// A field was removed or retyped
-    FieldRemoved,
-    /// A field was added, or an event is new to the binary
-    FieldAdded,
-    /// Only a value or wording changed
-    Value,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Change {
-    pub grade: Grade,
-    /// About the binary's list of events, and not about what fired.
-    pub in_binary: bool,
-    pub event: Option<String>,
-    pub field: Option<String>,
-    pub what: String,
-    pub example: Option<String>,
-}
-
-impl Change {
-    pub fn new(grade: Grade, event: Option<&str>, what: impl Into<String>) -> Self {
-        Change {
-            grade,
-            in_binary: false,
-            event: event.map(str::to_owned),
-            field: None,
-            what: what.into(),
-            example: None,
-        }
-    }
-
-    /// Whether it concerns `Event`, `field` or `Event.field`, or anything inside that field.
-    pub fn concerns(&self, filter: &str) -> bool {
-        let within =
-            |path: &str| path.strip_prefix(filter).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
-        let (event, field) = (self.event.as_deref().unwrap_or_default(), self.field.as_deref().unwrap_or_default());
-        within(&format!("{event}.{field}")) || within(field)
-    }
-}
 
 /// Rests play no part: older recordings have none, and a short one is seen in one run and not in the next.
 pub fn same_lines(old: &Recording, new: &Recording) -> bool {
@@ -79,17 +30,16 @@ pub fn changes(old: &Recording, new: &Recording) -> Vec<Change> {
         compare_checkpoints(old, new, &mut changes);
         compare_hooks(&old.lines, &new.lines, &mut changes);
         if changes.is_empty() {
-            changes.push(Change::new(Grade::Value, None, "the actions or a checkpoint's details changed"));
+            changes.push(Change::new(Kind::Details, None));
         }
     }
-    for (from, to, grade, what) in
-        [(old, new, Grade::Hooks, "is gone from the binary"), (new, old, Grade::FieldAdded, "is new to the binary")]
-    {
+    for (from, to, kind) in [(old, new, Kind::EventGone), (new, old, Kind::EventNew)] {
         let only = from.header.events.iter().filter(|event| !to.header.events.contains(event));
-        changes.extend(only.map(|event| Change { in_binary: true, ..Change::new(grade, Some(event), what) }));
+        changes.extend(only.map(|event| Change::new(kind.clone(), Some(event))));
     }
-    changes.sort();
-    changes.dedup_by(|a, b| (&a.event, &a.field, &a.what) == (&b.event, &b.field, &b.what));
+    let cause = |change: &Change| (change.grade(), change.event.clone(), change.field.clone(), change.kind.clone());
+    changes.sort_by_cached_key(|change| (change.grade(), change.kind.in_binary(), cause(change)));
+    changes.dedup_by_key(|change| cause(change));
     changes
 }
 
@@ -110,12 +60,12 @@ fn compare_checkpoints(old: &Recording, new: &Recording, changes: &mut Vec<Chang
     {
         let (was, is) =
             (text::some_of(&before[operation.old_range()], 4), text::some_of(&after[operation.new_range()], 4));
-        let what = match operation.tag() {
-            DiffTag::Insert => format!("now passes through {is}"),
-            DiffTag::Delete => format!("no longer passes through {was}"),
-            _ => format!("{was} became {is}"),
+        let kind = match operation.tag() {
+            DiffTag::Insert => Kind::StatesAdded(is),
+            DiffTag::Delete => Kind::StatesRemoved(was),
+            _ => Kind::StatesReplaced { was, is },
         };
-        changes.push(Change::new(Grade::State, None, what));
+        changes.push(Change::new(kind, None));
     }
     let measured: BTreeMap<_, _> =
         old.checkpoints().map(|checkpoint| (checkpoint.step, &checkpoint.measured)).collect();
@@ -124,9 +74,9 @@ fn compare_checkpoints(old: &Recording, new: &Recording, changes: &mut Vec<Chang
             .measured
             .iter()
             .filter(|(name, now)| measured.get(&checkpoint.step).and_then(|old| old.get(*name)) == Some(&!**now));
-        changes.extend(flipped.map(|(name, now)| {
-            Change::new(Grade::State, None, format!("{name}: {}", if *now { "now so" } else { "no longer so" }))
-        }));
+        changes.extend(
+            flipped.map(|(name, now)| Change::new(Kind::Measured { condition: name.clone(), holds: *now }, None)),
+        );
     }
 }
 
@@ -150,25 +100,17 @@ fn compare_hooks(old: &[Line], new: &[Line], changes: &mut Vec<Change>) {
         }
         for pair in old[operation.old_range()].iter().zip(&new[operation.new_range()]) {
             if let (Line::Hook(old), Line::Hook(new)) = pair {
-                let mut found = Vec::new();
-                fields::compare(old, new, "", &mut found);
-                changes.extend(found.into_iter().map(|difference| Change {
-                    field: Some(difference.field),
-                    example: difference.example,
-                    ..Change::new(difference.grade, Some(Envelope::new(new).event()), difference.what)
-                }));
+                changes.extend(fields::compare(old, new));
             }
         }
     }
     for key in removed.keys().chain(added.keys()).collect::<BTreeSet<_>>() {
         let (is_hook, event, _) = key;
         changes.extend(match (is_hook, removed.get(key).cmp(&added.get(key))) {
-            (true, std::cmp::Ordering::Greater) => Some(Change::new(Grade::Hooks, Some(event), "hook removed")),
-            (true, std::cmp::Ordering::Less) => Some(Change::new(Grade::Hooks, Some(event), "hook added")),
-            (true, std::cmp::Ordering::Equal) => Some(Change::new(Grade::Hooks, Some(event), "hook reordered")),
-            (false, std::cmp::Ordering::Equal) => {
-                Some(Change::new(Grade::Hooks, None, "hooks moved across an action or a checkpoint"))
-            }
+            (true, Ordering::Greater) => Some(Change::new(Kind::HookRemoved, Some(event))),
+            (true, Ordering::Less) => Some(Change::new(Kind::HookAdded, Some(event))),
+            (true, Ordering::Equal) => Some(Change::new(Kind::HookReordered, Some(event))),
+            (false, Ordering::Equal) => Some(Change::new(Kind::HooksMoved, None)),
             (false, _) => None,
         });
     }

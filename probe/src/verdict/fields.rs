@@ -1,15 +1,10 @@
 //! How two payloads of one event differ.
 
-use super::drift::Grade;
-use crate::base::text;
+use super::change::{Change, Grade, Kind};
+use crate::base::{json, text};
+use hookstate::Envelope;
 use serde_json::Value;
-
-pub struct Difference {
-    pub grade: Grade,
-    pub field: String,
-    pub what: String,
-    pub example: Option<String>,
-}
+use std::collections::BTreeMap;
 
 fn type_of(value: &Value) -> &'static str {
     match value {
@@ -22,47 +17,56 @@ fn type_of(value: &Value) -> &'static str {
     }
 }
 
-pub fn compare(old: &Value, new: &Value, field: &str, found: &mut Vec<Difference>) {
-    let difference = |grade, field: &str, what: &str, example| Difference {
-        grade,
-        field: field.to_owned(),
-        what: what.to_owned(),
-        example,
+pub fn compare(old: &Value, new: &Value) -> Vec<Change> {
+    differences(Envelope::new(new), old, new, "")
+}
+
+fn differences(hook: Envelope, old: &Value, new: &Value, field: &str) -> Vec<Change> {
+    let change = |kind, field: &str| Change { field: Some(field.to_owned()), ..Change::new(kind, Some(hook.event())) };
+    let changed = || Change {
+        example: Some(around_difference(&old.to_string(), &new.to_string())),
+        ..change(Kind::Value, field)
     };
     let inner = |key: &str| if field.is_empty() { key.to_owned() } else { format!("{field}.{key}") };
+    let items = |old, new| differences(hook, old, new, &format!("{field}[]"));
     match (old, new) {
+        _ if old == new => Vec::new(),
         (Value::Object(old), Value::Object(new)) => {
-            for (key, value) in old {
-                match new.get(key) {
-                    Some(now) => compare(value, now, &inner(key), found),
-                    None => found.push(difference(Grade::FieldRemoved, &inner(key), "removed", None)),
-                }
-            }
-            found.extend(
-                new.keys()
-                    .filter(|key| !old.contains_key(*key))
-                    .map(|key| difference(Grade::FieldAdded, &inner(key), "added", None)),
-            );
+            let kept = old.iter().flat_map(|(key, value)| match new.get(key) {
+                Some(now) => differences(hook, value, now, &inner(key)),
+                None => vec![change(Kind::FieldRemoved, &inner(key))],
+            });
+            let added = new.keys().filter(|key| !old.contains_key(*key));
+            kept.chain(added.map(|key| change(Kind::FieldAdded, &inner(key)))).collect()
         }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            old.iter().zip(new).for_each(|(old, new)| compare(old, new, &format!("{field}[]"), found));
+            old.iter().zip(new).flat_map(|(old, new)| items(old, new)).collect()
+        }
+        // No item has a sure counterpart, so only their shapes can be compared.
+        (Value::Array(old), Value::Array(new)) => {
+            let (old, new) = (shapes(old), shapes(new));
+            let of_shape = |change: &Change| matches!(change.grade(), Grade::FieldRemoved | Grade::FieldAdded);
+            let shared = old
+                .iter()
+                .filter_map(|(sort, old)| Some(differences(hook, old, new.get(sort)?, &format!("{field}[]"))));
+            shared.flatten().filter(of_shape).chain([changed()]).collect()
         }
         _ if type_of(old) != type_of(new) => {
-            found.push(difference(
-                Grade::FieldRemoved,
-                field,
-                &format!("retyped from {} to {}", type_of(old), type_of(new)),
-                None,
-            ));
+            vec![change(Kind::Retyped { was: type_of(old).to_owned(), is: type_of(new).to_owned() }, field)]
         }
-        _ if old != new => found.push(difference(
-            Grade::Value,
-            field,
-            "changed",
-            Some(around_difference(&old.to_string(), &new.to_string())),
-        )),
-        _ => {}
+        _ if hook.is_keyword(field) => {
+            let [was, is] = [old, new].map(|word| text::brief(&word.to_string(), 60));
+            vec![change(Kind::Keyword { was, is }, field)]
+        }
+        _ => vec![changed()],
     }
+}
+
+/// For each `type` of item, one item with every field that any of them has.
+fn shapes(items: &[Value]) -> BTreeMap<Option<&str>, Value> {
+    let mut shapes = BTreeMap::new();
+    items.iter().for_each(|item| json::merge(shapes.entry(item["type"].as_str()).or_default(), item.clone()));
+    shapes
 }
 
 fn around_difference(old: &str, new: &str) -> String {

@@ -1,15 +1,21 @@
-//! What a recording means: drift against another, and misses of a reducer.
+//! What a recording means: drift against another, and why a subject missed. All of it is pure.
 
+pub mod behaviour;
 mod case;
+mod change;
+mod diagnosis;
 pub mod drift;
 mod fields;
-mod judge;
+mod judgement;
 mod notifications;
 mod results;
+mod score;
 pub mod search;
-mod subject;
 
-pub use case::{Case, Finding, Status};
-pub use judge::{Class, Judge, Judgement, Miss};
-pub use results::{Report, Shard};
-pub use subject::{Subject, reference};
+pub use case::{Case, Finding, Gate, Status};
+pub use change::{Change, Grade, Kind};
+pub use diagnosis::{Class, Diagnosis, reference};
+pub use judgement::{Judgement, Spot};
+pub use notifications::Notifications;
+pub use results::{Indistinct, Report, Shard};
+pub use score::Score;

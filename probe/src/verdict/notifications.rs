@@ -47,18 +47,15 @@ impl Notifications {
         }
     }
 
-    /// The recording up to the checkpoint at `index`, with the Notification before it.
-    pub fn left_alone(&self, recording: &Recording, index: usize) -> Option<Recording> {
-        let (before, Line::Checkpoint(checkpoint)) = (&recording.lines[..index], &recording.lines[index]) else {
-            return None;
-        };
+    /// A recording of the lines `before` a checkpoint, the Notification, and that checkpoint.
+    pub fn left_alone(&self, recording: &Recording, before: &[Line], checkpoint: &Checkpoint) -> Option<Recording> {
         let (_, sent) = self.0.get(&situation(before, checkpoint))?.range(..=version_of(recording)).next_back()?;
         let (mut notification, last) = (sent.clone(), hooks_backwards(before).next()?);
         for field in ["session_id", "transcript_path"] {
             notification[field] = last[field].clone();
         }
         let mut extended = recording.clone();
-        extended.lines = [before, &[Line::Hook(notification), recording.lines[index].clone()]].concat();
+        extended.lines = [before, &[Line::Hook(notification), Line::Checkpoint(checkpoint.clone())]].concat();
         Some(extended)
     }
 }

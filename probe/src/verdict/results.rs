@@ -1,8 +1,10 @@
 //! All the cases of one command, which every report format is made from.
 
-use super::{Case, Judge, Status};
-use crate::{base::text, input::bad, sandbox::Strength};
+use super::case::{Case, Status};
+use super::score::Score;
+use crate::{input::bad, sandbox::Strength};
 use anyhow::{Context, Result, bail};
+use hookstate::State;
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, str::FromStr};
 
@@ -18,7 +20,23 @@ pub struct Report {
     pub accepted: BTreeSet<String>,
     /// The main process's peak resident bytes.
     pub memory: u64,
+    #[serde(default)]
+    pub score: Score,
+    #[serde(default)]
+    pub indistinct: Vec<Indistinct>,
+    /// Recordings that no scenario at hand makes.
+    #[serde(default)]
+    pub orphans: BTreeSet<String>,
     pub cases: Vec<Case>,
+}
+
+/// A word that a tracker's map lets mean several states.
+#[derive(Serialize, Deserialize)]
+pub struct Indistinct {
+    pub word: String,
+    pub states: Vec<State>,
+    /// Those at which the tracker showed it.
+    pub checkpoints: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,35 +58,23 @@ impl FromStr for Shard {
 
 impl Report {
     pub const FORMAT: u32 = 1;
+    pub const REFERENCE: &str = "the reference reducer";
 
-    pub fn new(judge: &Judge, sandbox: Option<Strength>, mut cases: Vec<Case>) -> Result<Self> {
-        cases.sort_by(Case::order);
-        let judged = || cases.iter().filter(|case| !case.judgement.words.is_empty());
-        // Hooks hide their errors, so silence from a tracker means a wrong set-up, and is no verdict.
-        let with_hooks = || judged().filter(|case| case.judgement.words.len() > case.judgement.blind_spots.len());
-        if with_hooks().next().is_some() && judged().all(|case| case.judgement.words.iter().all(String::is_empty)) {
-            let printed = judged()
-                .find_map(|case| case.judgement.printed.as_deref())
-                .unwrap_or("No hook was seen to print anything.");
-            let tried = text::count(judged().count(), "recording");
-            bail!(
-                "{} never wrote a state in {tried}. Check `state`, and what its hooks need in `env`, `setup` and `paths`.\n{printed}",
-                judge.subject.name()
-            );
+    pub fn new(subject: String, cases: Vec<Case>) -> Self {
+        let (accepted, score, indistinct, orphans) = Default::default();
+        let (format, sandbox, shard, memory) = (Report::FORMAT, None, None, 0);
+        Report { format, subject, sandbox, shard, accepted, memory, score, indistinct, orphans, cases }
+    }
+
+    /// Brings the order and the counts up to date with the cases.
+    pub fn counted(mut self) -> Self {
+        self.cases.sort_by(Case::order);
+        self.score = Score::of(self.cases.iter().map(|case| &case.judgement));
+        for entry in &mut self.indistinct {
+            let words = self.cases.iter().flat_map(|case| &case.judgement.words);
+            entry.checkpoints = words.filter(|word| **word == entry.word).count();
         }
-        let applies =
-            |entry: &&crate::tracker::Accepted| judged().any(|case| entry.covers(&case.scenario, &case.claude));
-        let accepted = judge.subject.accepted().iter().filter(applies).map(|entry| entry.why.clone()).collect();
-        let memory = crate::platform::peak_memory();
-        Ok(Report {
-            format: Report::FORMAT,
-            subject: judge.subject.name(),
-            sandbox,
-            shard: None,
-            accepted,
-            memory,
-            cases,
-        })
+        self
     }
 
     /// A shard that is missing may have held a finding, so it is an error.
@@ -85,17 +91,29 @@ impl Report {
             }
             merged.sandbox = merged.sandbox.into_iter().chain(report.sandbox).min();
             merged.accepted.extend(report.accepted);
+            merged.orphans.extend(report.orphans);
             merged.cases.extend(report.cases);
         }
-        merged.cases.sort_by(Case::order);
+        let merged = merged.counted();
         if let Some([twice, _]) = merged.cases.windows(2).find(|pair| pair[0].order(&pair[1]).is_eq()) {
             return Err(bad(format!("{} on {} is in two of the reports", twice.scenario, twice.claude)));
         }
         Ok(Report { shard: None, ..merged })
     }
 
+    /// The shard, when this is only a part of a run.
+    pub fn part(&self) -> Option<Shard> {
+        self.shard.filter(|shard| shard.of > 1)
+    }
+
+    /// A shard may, since the others hold the rest.
+    pub fn checked_nothing(&self) -> bool {
+        self.part().is_none() && self.cases.iter().all(|case| case.status == Status::Skipped)
+    }
+
     /// A finding outranks "could not tell".
     pub fn status(&self) -> Status {
-        self.cases.iter().map(|case| case.status).min().unwrap_or(Status::Passed)
+        let unchecked = self.checked_nothing().then_some(Status::CouldNotTell);
+        self.cases.iter().map(|case| case.status).chain(unchecked).min().unwrap_or(Status::Passed)
     }
 }

@@ -4,8 +4,9 @@ mod timeline;
 
 pub use timeline::Timeline;
 
-use super::summary::{self, Detail};
-use crate::verdict::{Case, Report, Subject};
+use super::section::{Detail, Section};
+use super::{summary, tally};
+use crate::verdict::{Case, Report};
 use anyhow::Result;
 use askama::Template;
 use serde::Serialize;
@@ -17,7 +18,7 @@ struct Viewer {
     script: &'static str,
     title: String,
     tally: String,
-    sections: Vec<summary::Section>,
+    sections: Vec<Section>,
     /// JSON, which the template escapes like any other text.
     cases: String,
 }
@@ -33,17 +34,14 @@ struct Data<'a> {
 pub fn render(report: &Report) -> Result<String> {
     let sections = summary::sections(report, Detail { verbose: true, blind_spots: false });
     let notes = report.cases.iter().map(summary::notes).collect();
-    let cases = serde_json::to_string(&Data {
-        reference: report.subject == Subject::Reference.name(),
-        cases: &report.cases,
-        notes,
-    })?;
+    let cases =
+        serde_json::to_string(&Data { reference: report.subject == Report::REFERENCE, cases: &report.cases, notes })?;
     let (style, script) = (include_str!("../../../templates/viewer.css"), include_str!("../../../templates/viewer.js"));
     Ok(Viewer {
         style,
         script,
         title: super::markdown::title(report),
-        tally: summary::tally(report).into_iter().rev().collect::<Vec<_>>().join(" · "),
+        tally: tally::lines(report).into_iter().rev().collect::<Vec<_>>().join(" · "),
         sections,
         cases,
     }

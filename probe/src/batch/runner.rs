@@ -1,0 +1,38 @@
+use super::{plan::Planned, room, runs::Run, runs::Runs};
+use crate::{base::parallel, worker::Workers};
+use anyhow::Result;
+use std::sync::Mutex;
+
+pub struct Runner<'a> {
+    pub workers: &'a Workers,
+    /// How often each scenario runs.
+    pub times: usize,
+    pub jobs: usize,
+    pub watch: Option<&'a (dyn Fn(&str) + Sync)>,
+}
+
+impl Runner<'_> {
+    /// Calls `conclude` as soon as a plan has had all its runs.
+    pub fn run<R: Send>(
+        &self,
+        planned: &[Planned],
+        conclude: impl Fn(Planned, Runs) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let pending: Vec<_> = planned.iter().map(|plan| (*plan, Mutex::new(Runs::default()))).collect();
+        let queue = pending.iter().flat_map(|entry| std::iter::repeat_n(entry, self.times));
+        let jobs = room::fit(self.jobs.min(pending.len().saturating_mul(self.times)).max(1))?;
+        let ended = parallel::map(jobs, queue, |(plan, runs)| {
+            let run = self.once(*plan)?;
+            let mut runs = runs.lock().expect("no panic while it is held");
+            runs.add(run);
+            (runs.usage.len() == self.times)
+                .then(|| conclude(*plan, std::mem::take(&mut runs)).map(Box::new))
+                .transpose()
+        })?;
+        Ok(ended.into_iter().flatten().map(|result| *result).collect())
+    }
+
+    pub(super) fn once(&self, plan: Planned) -> Result<Run> {
+        Run::perform(self.workers, plan.scenario, plan.build, self.watch.map(|watch| watch as _))
+    }
+}

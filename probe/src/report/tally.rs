@@ -1,0 +1,35 @@
+//! The lines that end a report.
+
+use crate::base::text::count;
+use crate::sandbox::Strength;
+use crate::verdict::{Class, Diagnosis, Report, Score, Status};
+
+pub fn score(subject: &str, score: Score, misses: &[&Diagnosis]) -> String {
+    let Score { checkpoints, right, wrong, blind, ambiguous } = score;
+    let late = misses.iter().filter(|miss| miss.class == Class::Late).count();
+    let accepted = misses.iter().filter(|miss| miss.accepted.is_some()).count();
+    let named = [(late, "late"), (accepted, "accepted")].into_iter().filter(|(number, _)| *number > 0);
+    let named = named.map(|(number, name)| format!("{number} {name}")).collect::<Vec<_>>().join(", ");
+    format!(
+        "Score: {subject} is right at {right} of {} ({}%): {wrong} wrong{}, {blind} blind, {ambiguous} ambiguous",
+        count(checkpoints, "checkpoint"),
+        right * 100 / checkpoints.max(1),
+        if named.is_empty() { named } else { format!(" ({named})") },
+    )
+}
+
+/// The subject's score, and last the counts by status.
+pub fn lines(report: &Report) -> Vec<String> {
+    let of = |status| report.cases.iter().filter(|case| case.status == status).count();
+    let rare = [Status::Written, Status::CouldNotTell, Status::Skipped].into_iter().filter(|status| of(*status) > 0);
+    let statuses = [Status::Passed, Status::Failed].into_iter().chain(rare);
+    let counts: Vec<_> = statuses.map(|status| format!("{} {}", of(status), status.word())).collect();
+    let misses: Vec<_> = report.cases.iter().flat_map(|case| &case.judgement.misses).collect();
+    let lines = [
+        report.sandbox.filter(|sandbox| *sandbox == Strength::Light).map(|sandbox| format!("Sandbox: {sandbox}")),
+        (report.score.checkpoints > 0).then(|| score(&report.subject, report.score, &misses)),
+        report.checked_nothing().then(|| "Nothing was checked: every scenario was skipped".to_owned()),
+        Some(counts.join(", ")),
+    ];
+    lines.into_iter().flatten().collect()
+}
