@@ -11,33 +11,49 @@ use serde_json::Value;
 #[serde(transparent)]
 pub(crate) struct Calls(Vec<Call>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Call {
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Call {
     id: Option<String>,
     tool: String,
     /// A hash, so that a saved state holds no file contents or secrets.
     input: String,
-    asking: bool,
+    pub asking: bool,
+    /// Above that of every call, of any agent, that was open when this one started.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub rank: u64,
+}
+
+fn is_zero(rank: &u64) -> bool {
+    *rank == 0
 }
 
 impl Call {
-    fn new(hook: Envelope, asking: bool) -> Self {
+    fn new(hook: Envelope, rank: u64) -> Self {
         Call {
             id: hook.call().map(str::to_owned),
             tool: hook.tool().to_owned(),
             input: fingerprint(hook.input()),
-            asking,
+            asking: false,
+            rank,
         }
+    }
+
+    /// Whether this is a tool of that MCP server.
+    pub fn is_to(&self, server: &str) -> bool {
+        // A tool's name cannot hold every character that a server's can.
+        let server = server.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_");
+        self.tool.starts_with(&format!("mcp__{server}__"))
     }
 }
 
 impl Calls {
-    /// Returns whether the hook was about a tool call.
-    pub fn apply(&mut self, hook: Envelope) -> bool {
+    /// Returns whether the hook was about a tool call. A call that it starts gets `rank`.
+    pub fn apply(&mut self, hook: Envelope, rank: u64) -> bool {
         match hook.event() {
-            "PreToolUse" => self.0.push(Call::new(hook, false)),
-            "PermissionRequest" => self.ask(hook),
-            "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => self.finish(hook),
+            "PreToolUse" => self.0.push(Call::new(hook, rank)),
+            "PermissionRequest" => self.ask(Call::new(hook, rank)),
+            "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => self.finish(&Call::new(hook, rank)),
             // A call that a rule, a hook or the human refused has no end of its own.
             "PostToolBatch" => self.0.clear(),
             _ => return false,
@@ -45,24 +61,16 @@ impl Calls {
         true
     }
 
-    fn ask(&mut self, hook: Envelope) {
-        let asked = Call::new(hook, true);
+    fn ask(&mut self, asked: Call) {
         // Another hook may have rewritten the input; then the tool alone decides.
         let candidates = self.0.iter_mut().filter(|call| !call.asking && call.tool == asked.tool);
         match candidates.min_by_key(|call| call.input != asked.input) {
             Some(call) => call.asking = true,
-            None => self.0.push(asked),
+            None => self.0.push(Call { asking: true, ..asked }),
         }
     }
 
-    pub fn ask_about_latest(&mut self) {
-        if let Some(call) = self.0.last_mut() {
-            call.asking = true;
-        }
-    }
-
-    fn finish(&mut self, hook: Envelope) {
-        let done = Call::new(hook, false);
+    fn finish(&mut self, done: &Call) {
         let by_id = self.0.iter().position(|call| call.id.is_some() && call.id == done.id);
         let by_input = || {
             let same = |call: &Call| call.id.is_none() && call.tool == done.tool && call.input == done.input;
@@ -73,12 +81,12 @@ impl Calls {
         }
     }
 
-    pub fn asking(&self) -> bool {
-        self.0.iter().any(|call| call.asking)
+    pub fn iter(&self) -> impl Iterator<Item = &Call> {
+        self.0.iter()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.0.iter_mut()
     }
 }
 

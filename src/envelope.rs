@@ -41,9 +41,25 @@ impl<'a> Envelope<'a> {
         self.text("tool_use_id")
     }
 
-    pub(crate) fn background_subagents(self) -> impl Iterator<Item = &'a str> {
-        let tasks = self.0["background_tasks"].as_array().into_iter().flatten();
-        tasks.filter(|task| task["type"] == "subagent").filter_map(|task| task["id"].as_str())
+    pub(crate) fn prompt_id(self) -> Option<&'a str> {
+        self.text("prompt_id")
+    }
+
+    /// `None` when the hook has no list of background work, which is not the same as an empty one.
+    pub(crate) fn background_subagents(self) -> Option<impl Iterator<Item = &'a str>> {
+        let tasks = self.0["background_tasks"].as_array()?.iter();
+        Some(tasks.filter(|task| task["type"] == "subagent").filter_map(|task| task["id"].as_str()))
+    }
+
+    /// The agent that this call left at work in the background.
+    pub(crate) fn launched_agent(self) -> Option<&'a str> {
+        let response = &self.0["tool_response"];
+        response["agentId"].as_str().filter(|_| response["status"] == "async_launched")
+    }
+
+    /// Whether this is the prompt that brings a background agent's result.
+    pub(crate) fn reports_end_of(self, agent: &str) -> bool {
+        self.text("prompt").is_some_and(|prompt| prompt.contains(&format!("<task-id>{agent}</task-id>")))
     }
 
     pub(crate) fn stopped_task(self) -> Option<&'a str> {

@@ -17,6 +17,7 @@ mod blind;
 mod calls;
 #[cfg(feature = "corpus")]
 pub mod corpus;
+mod elicitations;
 mod envelope;
 mod judge;
 mod likeness;

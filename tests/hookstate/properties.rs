@@ -1,4 +1,4 @@
-use hookstate::recording::Recording;
+use hookstate::recording::{Checkpoint, Recording};
 use hookstate::{Reducer, State, corpus};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -20,6 +20,8 @@ const FIELDS: &[&str] = &[
     "tool_response",
     "background_tasks",
     "prompt",
+    "prompt_id",
+    "mcp_server_name",
     "source",
     "hook_event_name",
 ];
@@ -61,6 +63,8 @@ proptest! {
         let mut reducer = reduced(&hooks);
         let first = if reducer.state() == State::Ended { "SessionStart" } else { "Notification" };
         reducer.apply(&json!({"hook_event_name": first}));
+        // Background work rightly outlasts a prompt, so a Stop must first say that there is none.
+        reducer.apply(&json!({"hook_event_name": "Stop", "background_tasks": []}));
         let states = ["UserPromptSubmit", "PermissionRequest", "Stop", "SessionEnd"].map(|event| reducer.apply(&json!({"hook_event_name": event})));
         prop_assert_eq!(states, [State::Active, State::Blocked, State::Idle, State::Ended]);
     }
@@ -109,7 +113,14 @@ proptest! {
         let place = (0..=place.index(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap();
         text.insert_str(place, &junk);
         match text.parse::<Recording>() {
-            Ok(recording) => prop_assert!(recording.check(Reducer::apply).len() <= recording.blind_spots().len()),
+            Ok(recording) => {
+                prop_assert_eq!(recording.lines.len(), count - 1, "no line is dropped in silence");
+                prop_assert_eq!(&recording.to_string().parse::<Recording>().unwrap(), &recording);
+                for miss in recording.check(Reducer::apply) {
+                    let missed = |at: &Checkpoint| (at.step, at.state) == (miss.step, miss.truth) && !at.accepts(miss.shown);
+                    prop_assert!(recording.checkpoints().any(missed), "{}", miss);
+                }
+            }
             Err(error) => prop_assert!((1..=count).contains(&error.line)),
         }
     }

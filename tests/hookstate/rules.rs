@@ -134,7 +134,11 @@ fn only_a_session_start_revives_an_ended_session() {
 
 #[test]
 fn an_auth_failure_is_told_from_the_rest_until_the_next_turn() {
-    for (error, failure) in [("authentication_failed", ApiFailure::ProviderAuth), ("server_error", ApiFailure::Other)] {
+    for (error, failure) in [
+        ("authentication_failed", ApiFailure::ProviderAuth),
+        ("oauth_org_not_allowed", ApiFailure::ProviderAuth),
+        ("server_error", ApiFailure::Other),
+    ] {
         let failed = after(asking(), [hook("StopFailure", json!({"error": error}))]);
         assert_eq!(failed.failure(), Some(failure));
         assert_eq!(after(failed, [plain("UserPromptSubmit")]).failure(), None);
@@ -163,7 +167,6 @@ fn an_elicitation_blocks_until_its_server_has_an_answer() {
 
 #[test]
 fn the_permission_notification_reveals_an_unannounced_dialog_and_no_more() {
-    let notification = |kind| hook("Notification", json!({"notification_type": kind}));
     for of_agent in [std::convert::identity, sub] {
         let mut reducer = after(working(), [of_agent(call("PreToolUse", "a"))]);
         assert_eq!(reducer.apply(&notification("idle_prompt")), Active);
@@ -205,6 +208,193 @@ fn a_background_subagent_outlasts_the_turn() {
     for event in [plain("Interrupt"), hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}))] {
         assert_eq!(after(waiting(), [sub(call("PermissionRequest", "s"))]).apply(&event), Blocked);
     }
+}
+
+fn answered(tool: &str, response: Value) -> Value {
+    hook("PostToolUse", json!({"tool_name": tool, "tool_response": response}))
+}
+
+fn launch(agent: &str) -> Value {
+    answered("Agent", json!({"agentId": agent, "status": "async_launched"}))
+}
+
+fn delegating() -> Reducer {
+    after(working(), [launch("helper")])
+}
+
+fn background_asking() -> Reducer {
+    after(delegating(), [sub(call("PreToolUse", "s")), sub(call("PermissionRequest", "s"))])
+}
+
+fn notification(kind: &str) -> Value {
+    hook("Notification", json!({"notification_type": kind}))
+}
+
+fn of_prompt(event: &str, id: &str) -> Value {
+    hook(event, json!({"prompt_id": id}))
+}
+
+#[test]
+fn a_launched_subagent_works_on_whatever_ends_the_turn() {
+    for end in ["Stop", "Interrupt", "StopFailure"] {
+        let mut reducer = after(delegating(), [plain(end)]);
+        assert_eq!((reducer.state(), reducer.activity()), (Active, Activity::Idle), "{end}");
+        assert_eq!(reducer.apply(&sub(plain("SubagentStop"))), Idle, "{end}");
+        assert_eq!(background_asking().apply(&plain(end)), Blocked, "{end}");
+    }
+    let returned = answered("Agent", json!({"agentId": "helper", "status": "completed"}));
+    assert_eq!(after(working(), [returned, plain("Interrupt")]).state(), Idle);
+}
+
+#[test]
+fn a_subagent_can_launch_one_too() {
+    let mut reducer = after(delegating(), [sub(launch("inner")), sub(plain("SubagentStop"))]);
+    assert_eq!(reducer.apply(&plain("Interrupt")), Active);
+}
+
+#[test]
+fn the_list_at_stop_ends_a_subagent_that_is_not_on_it() {
+    let stop = || hook("Stop", json!({"background_tasks": []}));
+    assert_eq!(background_asking().apply(&stop()), Idle);
+    assert_eq!(background_asking().apply(&stop_with_background("subagent")), Blocked);
+}
+
+#[test]
+fn a_background_result_ends_its_own_subagent() {
+    for (agent, state) in [("helper", Idle), ("helper2", Active)] {
+        let result = format!("<task-notification>\n<task-id>{agent}</task-id>");
+        let woken = hook("UserPromptSubmit", json!({"prompt": result}));
+        assert_eq!(after(delegating(), [woken, plain("Interrupt")]).state(), state);
+    }
+}
+
+#[test]
+fn a_background_subagent_s_stop_means_more_work_until_a_turn_has_taken_it() {
+    let stop = |listed| sub(hook("SubagentStop", json!({"background_tasks": [{"id": listed, "type": "subagent"}]})));
+    let mut waiting =
+        after(delegating(), [plain("Stop"), stop("helper"), with(plain("SubagentStop"), "agent_id", "side")]);
+    assert_eq!(waiting.state(), Active);
+    assert_eq!(after(delegating(), [stop("helper"), plain("StopFailure")]).state(), Idle);
+    assert_eq!(waiting.apply(&plain("Stop")), Idle);
+    assert_eq!(waiting.apply(&stop("another")), Idle);
+}
+
+#[test]
+fn a_prompt_closes_no_background_dialog() {
+    for prompt in ["/queued", "a timer's words"] {
+        assert_eq!(background_asking().apply(&hook("UserPromptSubmit", json!({"prompt": prompt}))), Blocked);
+    }
+}
+
+#[test]
+fn background_work_goes_on_for_as_long_as_the_process() {
+    for (reason, state) in [("clear", Active), ("resume", Active), ("prompt_input_exit", Idle), ("other", Idle)] {
+        let mut reducer = delegating();
+        assert_eq!(reducer.apply(&hook("SessionEnd", json!({"reason": reason}))), Ended);
+        assert_eq!(reducer.apply(&plain("SessionStart")), state, "{reason}");
+    }
+    assert_eq!(delegating().apply(&hook("SessionStart", json!({"source": "resume"}))), Idle, "after a kill");
+    let cleared = [hook("SessionEnd", json!({"reason": "clear"})), plain("SessionStart")];
+    assert_eq!(after(subagent_asking(), cleared).state(), Idle);
+}
+
+fn mcp(event: &str, id: &str) -> Value {
+    with(call(event, id), "tool_name", "mcp__plugin_my-own_server__ask")
+}
+
+fn elicitation(event: &str) -> Value {
+    hook(event, json!({"mcp_server_name": "plugin:my-own:server"}))
+}
+
+#[test]
+fn elicitations_are_counted_one_by_one() {
+    for before in [working(), after(working(), [mcp("PreToolUse", "a")])] {
+        let mut reducer =
+            after(before, [elicitation("Elicitation"), elicitation("Elicitation"), call("PreToolUse", "b")]);
+        assert_eq!(reducer.apply(&plain("Notification")), Blocked);
+        assert_eq!(
+            (reducer.apply(&elicitation("ElicitationResult")), reducer.blocked_on()),
+            (Blocked, BlockedOn::Human)
+        );
+        assert_eq!(reducer.apply(&elicitation("ElicitationResult")), Active);
+    }
+}
+
+#[test]
+fn an_elicitation_with_no_result_ends_with_its_call() {
+    let asked = |id| [mcp("PreToolUse", id), elicitation("Elicitation")];
+    let mut reducer = after(after(after(working(), asked("a")), asked("b")), [call("PreToolUse", "read")]);
+    assert_eq!(reducer.apply(&mcp("PostToolUse", "a")), Blocked);
+    assert_eq!(reducer.clone().apply(&elicitation("ElicitationResult")), Active);
+    assert_eq!(reducer.apply(&mcp("PostToolUse", "b")), Active);
+    let outside_a_call = after(working(), [call("PreToolUse", "read"), elicitation("Elicitation")]);
+    assert_eq!(after(outside_a_call, [call("PostToolUse", "read")]).state(), Blocked);
+}
+
+#[test]
+fn a_subagent_s_elicitation_outlasts_the_turn_and_not_the_subagent() {
+    let mut reducer = after(delegating(), [sub(mcp("PreToolUse", "s")), elicitation("Elicitation")]);
+    assert_eq!((reducer.state(), reducer.blocked_on()), (Blocked, BlockedOn::None));
+    for event in ["Stop", "UserPromptSubmit"] {
+        assert_eq!(reducer.apply(&plain(event)), Blocked, "{event}");
+    }
+    assert_eq!(reducer.apply(&answered("TaskStop", json!({"task_id": "helper"}))), Active);
+}
+
+#[test]
+fn the_permission_notification_goes_to_the_call_that_started_last() {
+    let of = |agent, event| with(call(event, "same"), "agent_id", agent);
+    for agents in
+        [[json!("a"), json!("b")], [json!("b"), json!("a")], [json!("a"), json!(null)], [json!(null), json!("a")]]
+    {
+        let started = agents.clone().map(|agent| of(agent, "PreToolUse"));
+        let asked = after(after(working(), started), [notification("permission_prompt")]);
+        assert_eq!(agents.map(|agent| asked.clone().apply(&of(agent, "PostToolUse"))), [Blocked, Active]);
+    }
+}
+
+#[test]
+fn the_idle_notification_ends_a_turn_that_had_no_stop() {
+    let mut halted = after(working(), [call("PreToolUse", "a"), call("PostToolUse", "a")]);
+    assert_eq!(halted.apply(&notification("auth_success")), Active);
+    assert_eq!(halted.apply(&notification("idle_prompt")), Idle);
+}
+
+#[test]
+fn a_late_hook_of_an_earlier_prompt_leaves_the_new_turn_alone() {
+    for late in [plain("Interrupt"), plain("StopFailure"), notification("idle_prompt")] {
+        // A queued prompt's turn can start with no UserPromptSubmit.
+        for start in ["UserPromptSubmit", "PostToolBatch"] {
+            let turns = [of_prompt("UserPromptSubmit", "old"), of_prompt(start, "new"), of_prompt(start, "new")];
+            let running = after(working(), turns);
+            let then = |id| after(running.clone(), [with(late.clone(), "prompt_id", id)]);
+            assert_eq!(then("old"), running);
+            assert_eq!((then("new").state(), then("never seen").state()), (Idle, Idle));
+        }
+    }
+}
+
+#[test]
+fn a_long_session_saves_no_more_than_a_short_one() {
+    let size = |turns| {
+        let prompts = (0..turns).map(|turn| of_prompt("UserPromptSubmit", &format!("{turn:04}")));
+        json!(after(working(), prompts)).to_string().len()
+    };
+    assert_eq!(size(1000), size(10));
+}
+
+#[test]
+fn a_saved_reducer_keeps_what_it_has_with_a_field_missing_or_unknown() {
+    let fields = ["activity", "failure", "elicitations", "subagents", "background"].map(|field| ("", field));
+    for (parent, field) in fields.into_iter().chain(["id", "tool", "input"].map(|field| ("/calls/0", field))) {
+        let mut saved = json!(asking());
+        let object = saved.pointer_mut(parent).unwrap().as_object_mut().unwrap();
+        let value = object.remove(field).unwrap();
+        object.insert("from_the_future".to_owned(), value);
+        assert_eq!(serde_json::from_value::<Reducer>(saved).unwrap().state(), Blocked, "{field}");
+    }
+    let newer: Reducer = serde_json::from_value(json!({"failure": "from_the_future"})).unwrap();
+    assert_eq!(newer.failure(), Some(ApiFailure::Other));
 }
 
 /// State files hold this form, so every later release must read it.

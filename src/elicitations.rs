@@ -1,0 +1,53 @@
+use serde::{Deserialize, Serialize};
+
+/// The open questions of MCP servers, one entry each, by server.
+///
+/// Their hooks name neither an agent nor a call. One that a hook answers, or
+/// whose call is cancelled, has no `ElicitationResult`, so a question lasts no
+/// longer than the calls that could have raised it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Elicitations {
+    /// Those that came with no call to their server in sight. They count as the main thread's.
+    #[serde(rename = "elicitations")]
+    loose: Vec<String>,
+    #[serde(rename = "call_elicitations", skip_serializing_if = "Vec::is_empty")]
+    of_calls: Vec<String>,
+}
+
+impl Elicitations {
+    pub fn open(&mut self, server: &str, in_a_call: bool) {
+        if in_a_call { &mut self.of_calls } else { &mut self.loose }.push(server.to_owned());
+    }
+
+    pub fn answer(&mut self, server: &str) {
+        for open in [&mut self.of_calls, &mut self.loose] {
+            if let Some(index) = open.iter().position(|asker| asker == server) {
+                open.remove(index);
+                return;
+            }
+        }
+    }
+
+    /// The turn is over, so only a subagent's call can still hold a question.
+    pub fn end_turn(&mut self) {
+        self.of_calls.append(&mut self.loose);
+    }
+
+    /// Calls have ended: keeps a question for each call that its server has left.
+    pub fn keep_for(&mut self, calls_to: impl Fn(&str) -> usize) {
+        for server in std::mem::take(&mut self.of_calls) {
+            if self.of_calls.iter().filter(|kept| **kept == server).count() < calls_to(&server) {
+                self.of_calls.push(server);
+            }
+        }
+    }
+
+    pub fn any(&self) -> bool {
+        self.any_of_main(|_| true)
+    }
+
+    pub fn any_of_main(&self, main_calls: impl Fn(&str) -> bool) -> bool {
+        !self.loose.is_empty() || self.of_calls.iter().any(|server| main_calls(server))
+    }
+}
