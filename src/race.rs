@@ -1,4 +1,4 @@
-//! Which orders a concurrent stretch allows.
+//! The orders in which a subject can meet a recording's hooks.
 
 use crate::envelope::Envelope;
 use crate::line::Line;
@@ -172,5 +172,25 @@ pub(crate) fn orders(lines: &[Line]) -> impl Iterator<Item = Vec<&Line>> {
             moved
         })
     });
-    std::iter::once(lines.iter().collect()).chain(others)
+    let late = (0..lines.len()).filter_map(|index| overtaken(lines, index));
+    std::iter::once(lines.iter().collect()).chain(others).chain(late)
+}
+
+/// The order in which the next prompt overtakes the hook at `index`, if Claude does not wait for that hook and
+/// prompt ids can show that it is late. The checkpoints that it passes are left out, because the subject has not
+/// had it there. The order ends with the next one, since from there on it asks nothing new.
+fn overtaken(lines: &[Line], index: usize) -> Option<Vec<&Line>> {
+    let of_main = |line| hook(line).filter(|hook| hook.agent().is_none());
+    let prompt_of = |line| of_main(line).filter(|hook| hook.event() == "UserPromptSubmit")?.prompt_id();
+    let is_checkpoint = |line: &Line| matches!(line, Line::Checkpoint(_));
+    let (before, [late, after @ ..]) = lines.split_at(index) else { return None };
+    let turn = of_main(late).filter(|hook| matches!(hook.event(), "Interrupt" | "StopFailure"))?.prompt_id()?;
+    before.iter().rev().find_map(prompt_of).filter(|submitted| *submitted == turn)?;
+    // Any other hook of the main thread means that more has happened than one prompt.
+    let leads_to_prompt = |hook: Envelope| hook.event() == "UserPromptExpansion";
+    let next = after.iter().position(|line| of_main(line).is_some_and(|hook| !leads_to_prompt(hook)))?;
+    prompt_of(&after[next]).filter(|submitted| *submitted != turn)?;
+    let (passed, rest) = after.split_at(next + 1);
+    let rest = &rest[..=rest.iter().position(is_checkpoint)?];
+    Some(before.iter().chain(passed.iter().filter(|line| !is_checkpoint(line))).chain([late]).chain(rest).collect())
 }

@@ -69,3 +69,60 @@ fn a_race_too_large_to_check_is_refused() {
         assert!(refusal.cause.contains("past the limit"), "{refusal}");
     }
 }
+
+/// Words in lower case are checkpoints, and the others are hooks with their prompt's id.
+fn story(words: &str) -> Recording {
+    let line = |(step, word): (usize, &str)| match serde_json::from_value(json!(word)) {
+        Ok(state) => Line::Checkpoint(Checkpoint::new(state, step)),
+        Err(_) => {
+            let mut parts = word.split(':');
+            Line::Hook(json!({"hook_event_name": parts.next(), "prompt_id": parts.next(), "agent_id": parts.next()}))
+        }
+    };
+    Recording::new(Header::default(), words.split(' ').enumerate().map(line).collect()).unwrap()
+}
+
+fn other_orders(words: &str) -> Vec<String> {
+    let word = |line: &Line| match line {
+        Line::Checkpoint(checkpoint) => checkpoint.state.to_string(),
+        _ => line.hook().unwrap()["hook_event_name"].as_str().unwrap().to_owned(),
+    };
+    story(words).orders().skip(1).map(|order| order.into_iter().map(word).collect::<Vec<_>>().join(" ")).collect()
+}
+
+#[test]
+fn the_next_prompt_can_overtake_a_hook_that_claude_does_not_wait_for() {
+    for late in ["Interrupt", "StopFailure"] {
+        let words = format!(
+            "UserPromptSubmit:1 active {late}:1 idle SubagentStop:1:a UserPromptExpansion:2 UserPromptSubmit:2 active Stop:2 idle"
+        );
+        assert_eq!(
+            other_orders(&words),
+            [format!("UserPromptSubmit active SubagentStop UserPromptExpansion UserPromptSubmit {late} active")]
+        );
+    }
+}
+
+#[test]
+fn no_hook_is_made_late_where_a_subject_could_not_tell() {
+    for words in [
+        "UserPromptSubmit:1 Stop:1 idle UserPromptSubmit:2 active",
+        "UserPromptSubmit StopFailure idle UserPromptSubmit active",
+        "UserPromptSubmit:1 Interrupt:1 idle UserPromptSubmit:1 active",
+        "UserPromptSubmit:1 Interrupt:2 idle UserPromptSubmit:3 active",
+        "UserPromptSubmit:1 StopFailure:1:agent active UserPromptSubmit:2 active",
+        "UserPromptSubmit:1 Interrupt:1 idle SessionEnd SessionStart UserPromptSubmit:2 active",
+    ] {
+        assert_eq!(other_orders(words), [""; 0], "{words}");
+    }
+}
+
+#[test]
+fn a_late_hook_is_held_only_against_a_reducer_that_lets_it_end_the_new_turn() {
+    let recording = story("UserPromptSubmit:1 Interrupt:1 idle UserPromptSubmit:2 active");
+    let last_event_wins =
+        |(): &mut (), hook: &Value| if hook["hook_event_name"] == "Interrupt" { State::Idle } else { State::Active };
+    let misses: Vec<_> = recording.check(last_event_wins).iter().map(|miss| (miss.truth, miss.shown)).collect();
+    assert_eq!(misses, [(State::Active, State::Idle)]);
+    assert_eq!(recording.check(hookstate::Reducer::apply), []);
+}
