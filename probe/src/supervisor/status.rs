@@ -1,10 +1,9 @@
-use super::{FORMAT, Identity, StateFile};
+use super::file::{self, Identity, StateFile};
 use crate::platform::{self, Life};
-use crate::{base::limits, input};
 use anyhow::{Context, Result, ensure};
 use hookstate::{ApiFailure, State};
 use serde::Serialize;
-use std::{fs, io, path::Path};
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,7 +19,7 @@ pub enum Liveness {
 #[derive(Default, Serialize)]
 pub struct Row {
     pub session: String,
-    /// `ended` for a dead process, and otherwise what the hooks say.
+    /// `ended` for a dead process, and otherwise what the hooks say, if that is known.
     pub state: Option<State>,
     pub process: Liveness,
     pub pid: Option<i32>,
@@ -33,48 +32,40 @@ pub struct Row {
 
 /// Most recent first. It changes and removes nothing.
 pub fn status(folder: &Path) -> Result<Vec<Row>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries
-            .and_then(Iterator::collect::<io::Result<Vec<_>>>)
-            .with_context(|| format!("cannot read {}", folder.display()))?,
+    let described = |path: &PathBuf| {
+        let mut row = StateFile::read(path)
+            .map_or_else(|error| Row { problem: Some(format!("{error:#}")), ..Row::default() }, row);
+        if row.session.is_empty() {
+            row.session = path.file_stem().unwrap_or_default().display().to_string();
+        }
+        row
     };
-    let files = entries
-        .iter()
-        .map(fs::DirEntry::path)
-        .filter(|path| path.extension().is_some_and(|extension| extension == "json"));
-    let unreadable = |path: &Path, error: anyhow::Error| Row {
-        session: path.file_stem().unwrap_or_default().display().to_string(),
-        problem: Some(format!("{error:#}")),
-        ..Row::default()
-    };
-    let mut rows: Vec<_> = files.map(|path| row(&path).unwrap_or_else(|error| unreadable(&path, error))).collect();
+    let mut rows: Vec<_> = StateFile::all_in(folder)?.iter().map(described).collect();
     rows.sort_by_key(|row| (row.seconds_since_hook.unwrap_or(u64::MAX), row.session.clone()));
     Ok(rows)
 }
 
-fn row(path: &Path) -> Result<Row> {
-    let saved: serde_json::Value =
-        serde_json::from_str(&input::read_text(path, limits::RECORDING)?).context("the state file is not JSON")?;
-    ensure!(saved["format"] == FORMAT, "the state file has format {}, and this probe reads {FORMAT}", saved["format"]);
-    let file: StateFile = serde_json::from_value(saved).context("the state file is damaged")?;
+fn row(file: StateFile) -> Row {
     let liveness = file.process.as_ref().context("the hook could not find Claude's process").and_then(liveness);
     let process = *liveness.as_ref().unwrap_or(&Liveness::Unreadable);
-    Ok(Row {
+    // Any other state is something that a hook did say.
+    let hooks_say = Some(file.reducer.state()).filter(|state| !file.in_doubt || *state != State::Idle);
+    let doubt = file.in_doubt.then(|| "the state file was damaged, and no hook has settled the state since".to_owned());
+    Row {
         session: file.session,
-        state: Some(if process == Liveness::Dead { State::Ended } else { file.reducer.state() }),
+        state: if process == Liveness::Dead { Some(State::Ended) } else { hooks_say },
         process,
         pid: file.process.map(|process| process.pid),
-        hooks_say: Some(file.reducer.state()),
+        hooks_say,
         failure: file.reducer.failure(),
         cwd: file.cwd,
-        seconds_since_hook: Some(super::now().saturating_sub(file.updated)),
-        problem: liveness.err().map(|error| format!("{error:#}")),
-    })
+        seconds_since_hook: file.updated.map(|updated| super::now().saturating_sub(updated)),
+        problem: doubt.or(liveness.err().map(|error| format!("{error:#}"))),
+    }
 }
 
 fn liveness(claude: &Identity) -> Result<Liveness> {
-    ensure!(claude.place == super::place()?, "it runs on another machine or in another PID namespace");
+    ensure!(claude.place == file::place()?, "it runs on another machine or in another PID namespace");
     let same = |process: platform::Process| process.started == claude.started && process.life != Life::Zombie;
     Ok(if platform::process(claude.pid)?.is_some_and(same) { Liveness::Alive } else { Liveness::Dead })
 }
