@@ -25,6 +25,7 @@ impl Recording {
         for line in &self.lines {
             since = match line {
                 Line::Hook(_) => Since::Hook,
+                Line::Action(action) if action.envelope.is_some() => since,
                 // Nothing says what the action met, so it may have changed the state.
                 Line::Action(action) if action.rested.is_empty() && since == Since::Hook => Since::Silent,
                 Line::Action(action) => action.rested.iter().fold(since, Since::seeing),

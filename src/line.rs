@@ -20,7 +20,7 @@ pub enum Line {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Action {
-    /// `launch`, or the step's key: `prompt`, `choose`, `keys` and so on.
+    /// `launch`, `other-session`, or the step's key: `prompt`, `choose`, `keys` and so on.
     pub action: String,
     /// The step's value, as text.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -29,6 +29,9 @@ pub struct Action {
     /// with the one that the action met. Empty when that is not known.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rested: Vec<State>,
+    /// With `other-session`: a hook of another session that has the same hooks, such as a nested `claude -p`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub envelope: Option<Value>,
 }
 
 /// The true state, taken from the process, the screen and Claude's status
@@ -81,12 +84,22 @@ impl Line {
     pub fn hook(&self) -> Option<&Value> {
         if let Line::Hook(hook) = self { Some(hook) } else { None }
     }
+
+    /// The envelope, if this line is a hook of this session or of another.
+    pub fn any_hook(&self) -> Option<&Value> {
+        if let Line::Action(action) = self { action.envelope.as_ref() } else { self.hook() }
+    }
 }
 
 impl Action {
     /// An action of this kind.
     pub fn new(action: &str, detail: impl Into<String>) -> Self {
-        Action { action: action.to_owned(), detail: detail.into(), rested: Vec::new() }
+        Action { action: action.to_owned(), detail: detail.into(), ..Action::default() }
+    }
+
+    /// Another session's hook. It is no [`Line::Hook`], so that only those who ask for it get it.
+    pub fn other_session(envelope: Value) -> Self {
+        Action { envelope: Some(envelope), ..Action::new("other-session", "") }
     }
 }
 

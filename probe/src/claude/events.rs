@@ -1,7 +1,7 @@
 //! Hook events: which exist, which are safe to register, and how a binary lists them.
 
 use crate::scenario::{Condition, Scenario, Setup};
-use hookstate::Envelope;
+use hookstate::{Envelope, recording::Line};
 use serde_json::{Value, json};
 
 /// Only for checking names in scenarios. What is registered comes from the binary.
@@ -70,6 +70,11 @@ pub fn settings<'a>(events: impl IntoIterator<Item = &'a str>, command: &str) ->
 pub fn from_a_timer(hook: &Value) -> bool {
     let hook = Envelope::new(hook);
     hook.event() == "Notification" && hook.text("notification_type").is_some_and(|kind| FROM_A_TIMER.contains(&kind))
+}
+
+/// The label of a line that is a hook, of this session or of another.
+pub fn label_of(line: &Line) -> Option<String> {
+    Some(format!("{}{}", if line.hook().is_some() { "" } else { "other:" }, label(line.any_hook()?)))
 }
 
 /// The event and what it is about, such as `PreToolUse(Bash)` or `sub:Stop`.

@@ -52,6 +52,7 @@ impl World<'_> {
             Action::Restart(arguments) => {
                 let mut values = self.sandbox.values.clone();
                 values.set("session", self.hooks.session.clone().unwrap_or_default());
+                self.hooks.before_restart();
                 self.relaunch(&arguments.iter().map(|argument| values.fill(argument)).collect::<Vec<_>>())?;
                 self.finish_launch()?;
             }

@@ -1,11 +1,11 @@
 //! The hooks since the last checkpoint.
 
 use crate::base::{json, limits};
-use crate::claude::events;
 use crate::trace::{Event, Kept, Usage};
+use crate::{claude::events, inbox::Hook};
 use hookstate::Envelope;
 use serde_json::{Map, Value};
-use std::{io, time::Duration};
+use std::{collections::HashSet, io};
 
 #[derive(Default)]
 pub struct Hooks {
@@ -15,6 +15,9 @@ pub struct Hooks {
     unasked: Vec<(i32, Value)>,
     timers_wanted: bool,
     bytes: usize,
+    /// The process that ran the first hook, which no nested session can come before.
+    claude: Option<i32>,
+    other_sessions: HashSet<String>,
     /// Hooks that show Claude moving on, as a timer's do not.
     pub signs: usize,
     pub session: Option<String>,
@@ -22,11 +25,14 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    pub fn receive(&mut self, pid: i32, cpu: Duration, bytes: usize, payload: Value) -> io::Result<Event> {
+    pub fn receive(&mut self, Hook { pid, caller, cpu, bytes, payload }: Hook) -> io::Result<Event> {
         self.bytes += bytes;
         limits::HOOKS_OF_A_RUN.check(self.bytes)?;
         self.usage.hooks += 1;
         self.usage.recorder_cpu += cpu;
+        if self.is_another_s(caller, Envelope::new(&payload).session().unwrap_or_default()) {
+            return Ok(Event::OtherHook { pid, payload });
+        }
         self.session = Envelope::new(&payload).session().map(str::to_owned).or(self.session.take());
         let timer = events::from_a_timer(&payload);
         self.signs += usize::from(!timer);
@@ -38,6 +44,20 @@ impl Hooks {
             Kept::Yes
         };
         Ok(Event::Hook { pid, payload, kept })
+    }
+
+    /// The process decides, since `/clear` changes a session's id. A hook that outlived its process has only the id.
+    fn is_another_s(&mut self, caller: i32, session: &str) -> bool {
+        if caller == 0 || caller == std::process::id().cast_signed() {
+            return self.other_sessions.contains(session);
+        }
+        let other = caller != *self.claude.get_or_insert(caller);
+        self.other_sessions.extend(other.then(|| session.to_owned()));
+        other
+    }
+
+    pub fn before_restart(&mut self) {
+        self.claude = None;
     }
 
     /// Records a timer's Notifications until the checkpoint, with those since the last action.

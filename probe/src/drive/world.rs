@@ -150,9 +150,7 @@ impl<'a> World<'a> {
                 return Ok(());
             }
             Input::Model(incoming) => self.model.receive(incoming)?.into_iter().for_each(self.log),
-            Input::Inbox(Letter::Hook { pid, cpu, bytes, payload }) => {
-                (self.log)(self.hooks.receive(pid, cpu, bytes, payload)?)
-            }
+            Input::Inbox(Letter::Hook(hook)) => (self.log)(self.hooks.receive(hook)?),
             Input::Inbox(Letter::GateReached { id, name, connection }) => self.gates.push((id, Hold(name), connection)),
             Input::Inbox(Letter::GateLeft(id)) => self.gates.retain(|(gate, ..)| *gate != id),
             Input::Inbox(Letter::Unreadable(error)) => {

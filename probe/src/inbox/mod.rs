@@ -1,6 +1,6 @@
 //! Where the commands that Claude runs report to the run.
 //!
-//! A client sends one line, `hook PID MICROSECONDS` or `gate NAME`, and for a
+//! A client sends one line, `hook PID CALLER MICROSECONDS` or `gate NAME`, and for a
 //! hook its payload. It ends when the run closes the connection, so a hook that
 //! Claude waits for is in the trace before Claude goes on.
 
@@ -15,13 +15,17 @@ pub const ROOT_VARIABLE: &str = "PROBE_SANDBOX";
 /// Relative to the sandbox's root.
 const SOCKET: &str = "hooks.sock";
 
+pub struct Hook {
+    pub pid: i32,
+    /// The process that ran it.
+    pub caller: i32,
+    pub cpu: Duration,
+    pub bytes: usize,
+    pub payload: Value,
+}
+
 pub enum Letter {
-    Hook {
-        pid: i32,
-        cpu: Duration,
-        bytes: usize,
-        payload: Value,
-    },
+    Hook(Hook),
     /// Shutting the connection down lets the gate go.
     GateReached {
         id: usize,
@@ -65,11 +69,15 @@ fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Letter)) -> io::R
             deliver(Letter::GateLeft(id));
         }
         Some(("hook", numbers)) => {
-            let (pid, cpu) = numbers.split_once(' ').unwrap_or_default();
-            let (pid, cpu) = (pid.parse().map_err(io::Error::other)?, cpu.parse().map_err(io::Error::other)?);
+            let numbers =
+                numbers.split(' ').map(str::parse).collect::<Result<Vec<i32>, _>>().map_err(io::Error::other)?;
+            let [pid, caller, cpu] = numbers[..] else {
+                return Err(io::Error::other("the recorder's report is garbled"));
+            };
+            let cpu = Duration::from_micros(cpu.unsigned_abs().into());
             let bytes = limits::HOOK_PAYLOAD.read(reader)?;
             let payload = Value::Object(serde_json::from_slice(&bytes)?);
-            deliver(Letter::Hook { pid, cpu: Duration::from_micros(cpu), bytes: bytes.len(), payload });
+            deliver(Letter::Hook(Hook { pid, caller, cpu, bytes: bytes.len(), payload }));
         }
         _ => return Err(io::Error::other("the recorder was cut off before it reported")),
     }

@@ -1,6 +1,6 @@
 //! `probe record`: the hook that hands each envelope to the run.
 
-use crate::inbox;
+use crate::{inbox, platform};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use std::io::{self, Write};
@@ -8,9 +8,10 @@ use std::{net::Shutdown, path::Path};
 
 pub fn forward(root: &Path) -> io::Result<()> {
     let mut run = inbox::connect(root)?;
+    let caller = platform::caller().map_or(0, |caller| caller.pid);
     let usage = getrusage(UsageWho::RUSAGE_SELF)?;
-    let header =
-        format!("hook {} {}\n", std::process::id(), (usage.user_time() + usage.system_time()).num_microseconds());
+    let cpu = (usage.user_time() + usage.system_time()).num_microseconds();
+    let header = format!("hook {} {caller} {cpu}\n", std::process::id());
     run.write_all(header.as_bytes())?;
     io::copy(&mut io::stdin(), &mut run)?;
     run.shutdown(Shutdown::Write)?;

@@ -78,8 +78,14 @@ impl Names {
 }
 
 pub fn normalise(lines: &mut [Line], root: &str) {
-    let mut hooks: Vec<_> =
-        lines.iter_mut().filter_map(|line| if let Line::Hook(hook) = line { Some(hook) } else { None }).collect();
+    let mut hooks: Vec<_> = lines
+        .iter_mut()
+        .filter_map(|line| match line {
+            Line::Hook(hook) => Some(hook),
+            Line::Action(action) => action.envelope.as_mut(),
+            Line::Checkpoint(_) => None,
+        })
+        .collect();
     let mut names = Names::default();
     hooks.iter().for_each(|hook| names.learn(hook));
     let paths = [

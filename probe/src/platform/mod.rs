@@ -84,6 +84,16 @@ pub fn is_shortage(error: &anyhow::Error) -> bool {
 /// Programs that reach the operator's credentials whatever HOME is. The sandbox's PATH shadows them.
 pub const SHADOWED: &[&str] = if cfg!(target_os = "macos") { &["security"] } else { &[] };
 
+/// What may stand between Claude and its hook.
+const WRAPPERS: &[&str] = &["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "env", "timeout"];
+
+/// In a hook: the process that ran it, or the one that adopted it.
+pub fn caller() -> Option<Process> {
+    let read = |pid| process(pid).ok().flatten();
+    let mut ancestors = std::iter::successors(read(nix::unistd::getppid().as_raw()), |process| read(process.parent));
+    ancestors.find(|process| !WRAPPERS.contains(&process.name.as_str()))
+}
+
 /// Splits processes into those that descend from any of `roots`, and the rest.
 fn below(mut roots: HashSet<i32>, mut rest: Vec<Process>) -> (Vec<Process>, Vec<Process>) {
     let mut found = Vec::new();

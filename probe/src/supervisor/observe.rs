@@ -6,9 +6,6 @@ use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::{io, mem, os::unix::fs::DirBuilderExt, path::Path};
 
-/// What may stand between Claude and this hook.
-const WRAPPERS: &[&str] = &["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "env", "timeout"];
-
 /// Applies the envelope on standard input to its session's state file.
 pub fn observe(folder: &Path) -> Result<()> {
     // First, while Claude is most likely still our ancestor.
@@ -68,8 +65,6 @@ fn settles(hook: &Value) -> bool {
 }
 
 fn find_claude() -> Option<Identity> {
-    let read = |pid| platform::process(pid).ok().flatten();
-    let mut ancestors = std::iter::successors(read(nix::unistd::getppid().as_raw()), |process| read(process.parent));
-    let claude = ancestors.find(|process| !WRAPPERS.contains(&process.name.as_str()))?;
+    let claude = platform::caller()?;
     Some(Identity { pid: claude.pid, started: claude.started, place: file::place().ok()? })
 }

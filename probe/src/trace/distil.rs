@@ -3,7 +3,7 @@
 use super::events::{Event, Kept, Trace};
 use crate::{placeholders, scenario::Scenario};
 use hookstate::State;
-use hookstate::recording::{self, Header, Line, Recording};
+use hookstate::recording::{self, Action, Header, Line, Recording};
 use semver::Version;
 
 /// Far more processes than start between two hooks, and far fewer than a wrap of the pid counter.
@@ -44,6 +44,13 @@ impl Rests {
 /// Hooks stand in the order in which Claude started them, which their pids
 /// give. Claude does not wait for every hook, and two that it starts together
 /// reach us in either order.
+fn insert(lines: &mut Vec<(Option<i32>, Line)>, pid: i32, hook: Line) {
+    let overtook =
+        |(other, _): &&(Option<i32>, Line)| other.is_some_and(|other| (1..PID_REACH).contains(&(other - pid)));
+    let place = lines.len() - lines.iter().rev().take_while(overtook).count();
+    lines.insert(place, (Some(pid), hook));
+}
+
 fn lines(trace: &Trace) -> Vec<Line> {
     let mut lines: Vec<(Option<i32>, Line)> = Vec::new();
     let mut rests = Rests::default();
@@ -63,11 +70,10 @@ fn lines(trace: &Trace) -> Vec<Line> {
             }
             Event::Hook { pid, payload, kept: Kept::Yes | Kept::Carried } => {
                 rests = Rests::default();
-                let overtook = |(other, _): &&(Option<i32>, Line)| {
-                    other.is_some_and(|other| (1..PID_REACH).contains(&(other - pid)))
-                };
-                let place = lines.len() - lines.iter().rev().take_while(overtook).count();
-                lines.insert(place, (Some(*pid), Line::Hook(payload.clone())));
+                insert(&mut lines, *pid, Line::Hook(payload.clone()));
+            }
+            Event::OtherHook { pid, payload } => {
+                insert(&mut lines, *pid, Line::Action(Action::other_session(payload.clone())))
             }
             _ => {}
         }
@@ -79,7 +85,6 @@ fn lines(trace: &Trace) -> Vec<Line> {
 mod tests {
     use super::*;
     use crate::trace::Timed;
-    use hookstate::recording::Action;
     use serde_json::json;
 
     #[test]

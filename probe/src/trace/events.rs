@@ -30,6 +30,11 @@ pub enum Event {
         payload: Value,
         kept: Kept,
     },
+    /// A hook of another session, such as a nested one.
+    OtherHook {
+        pid: i32,
+        payload: Value,
+    },
     /// Never the request's text: traces get published, and that holds Claude's prompts.
     Request {
         from: String,

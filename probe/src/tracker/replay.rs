@@ -8,14 +8,14 @@ use crate::{placeholders::Realiser, sandbox};
 use anyhow::{Context, Result, anyhow};
 use hookstate::Envelope;
 use hookstate::State;
-use hookstate::recording::{Line, Recording};
+use hookstate::recording::{Action, Line, Recording};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::{fs, time::Duration};
+use std::{collections::HashMap, fs, time::Duration};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Replayed {
@@ -82,6 +82,7 @@ pub fn replay(installed: &Installed, recording: &Recording) -> Result<Replayed> 
     let root = installed.sandbox.root();
     let realiser = Realiser::new(&root.to_string_lossy());
     let (mut replayed, mut claude, mut session) = (Replayed::default(), None, None);
+    let mut others = HashMap::new();
     for stretch in recording.lines.split_inclusive(|line| !matches!(line, Line::Hook(_))) {
         let hooks: Vec<_> = stretch.iter().filter_map(Line::hook).map(|hook| realiser.hook(hook)).collect();
         hooks.iter().try_for_each(|hook| make_paths(hook, root))?;
@@ -91,6 +92,14 @@ pub fn replay(installed: &Installed, recording: &Recording) -> Result<Replayed> 
             let printed = running.deliver(&Order { tracker: installed.tracker.clone(), hooks })?;
             replayed.printed = replayed.printed.or(printed.into_iter().next());
             claude = Some(running);
+        }
+        // Another session has a process of its own.
+        if let Some(Line::Action(Action { envelope: Some(hook), .. })) = stretch.last() {
+            let (real, hook) = (realiser.hook(hook), Envelope::new(hook));
+            make_paths(&real, root)?;
+            let mut running = others.remove(&hook.session()).map_or_else(|| StandIn::start(installed), Ok)?;
+            running.deliver(&Order { tracker: installed.tracker.clone(), hooks: vec![real] })?;
+            others.extend((hook.event() != "SessionEnd").then_some((hook.session(), running)));
         }
         if let Some(Line::Checkpoint(checkpoint)) = stretch.last() {
             claude = claude.filter(|_| checkpoint.state != State::Ended);

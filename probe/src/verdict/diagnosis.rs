@@ -52,13 +52,14 @@ impl Diagnosis {
         let states = reference(hooks.iter().copied());
         let deciding = if point.blind { &[] } else { &hooks[deciding_hook(before, &states)..] };
         let exception = point.twins.iter().copied().find(|twin| !point.blind && meant.contains(&twin.state)).cloned();
+        let last_hooks: Vec<_> = before.iter().rev().filter_map(|line| events::label_of(line)).take(4).collect();
         let truth = point.checkpoint.state;
         Diagnosis {
             class: if point.blind { Class::Blind } else { Class::Bug },
             step: point.checkpoint.step,
             truth,
             shown: word.to_owned(),
-            last_hooks: hooks[hooks.len().saturating_sub(4)..].iter().map(|hook| events::label(hook)).collect(),
+            last_hooks: last_hooks.into_iter().rev().collect(),
             cause: names(deciding.iter().copied()),
             unsubscribed: names(deciding.iter().copied().filter(|hook| !takes(hook))),
             accepted: None,

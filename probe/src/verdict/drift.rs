@@ -81,14 +81,14 @@ fn compare_checkpoints(old: &Recording, new: &Recording, changes: &mut Vec<Chang
 }
 
 fn compare_hooks(old: &[Line], new: &[Line], changes: &mut Vec<Change>) {
-    let key = |line: &Line| match line {
-        Line::Hook(hook) => (
-            true,
-            Envelope::new(hook).event().to_owned(),
-            format!("{} {}", Envelope::new(hook).agent().is_some(), Envelope::new(hook).tool()),
-        ),
-        Line::Action(action) => (false, action.action.clone(), action.detail.clone()),
-        Line::Checkpoint(checkpoint) => (false, checkpoint.step.to_string(), String::new()),
+    let key = |line: &Line| match (line, line.any_hook().map(Envelope::new)) {
+        (_, Some(hook)) => {
+            let whose = (line.hook().is_some(), hook.agent().is_some());
+            (true, hook.event().to_owned(), format!("{whose:?} {}", hook.tool()))
+        }
+        (Line::Action(action), _) => (false, action.action.clone(), action.detail.clone()),
+        (Line::Checkpoint(checkpoint), _) => (false, checkpoint.step.to_string(), String::new()),
+        (Line::Hook(_), None) => unreachable!("a hook has an envelope"),
     };
     let (before, after): (Vec<_>, Vec<_>) = (old.iter().map(key).collect(), new.iter().map(key).collect());
     let (mut removed, mut added) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
@@ -99,7 +99,7 @@ fn compare_hooks(old: &[Line], new: &[Line], changes: &mut Vec<Change>) {
             continue;
         }
         for pair in old[operation.old_range()].iter().zip(&new[operation.new_range()]) {
-            if let (Line::Hook(old), Line::Hook(new)) = pair {
+            if let Some((old, new)) = pair.0.any_hook().zip(pair.1.any_hook()) {
                 changes.extend(fields::compare(old, new));
             }
         }
@@ -119,10 +119,10 @@ fn compare_hooks(old: &[Line], new: &[Line], changes: &mut Vec<Change>) {
 /// A line as a person reads it.
 pub fn outline(line: &Line) -> String {
     match line {
-        Line::Action(action) => {
+        Line::Action(action) if action.envelope.is_none() => {
             format!("▸ {} {}", action.action, text::brief(&action.detail, 60)).trim_end().to_owned()
         }
-        Line::Hook(hook) => format!("    {}", events::label(hook)),
+        Line::Action(_) | Line::Hook(_) => format!("    {}", events::label_of(line).unwrap_or_default()),
         Line::Checkpoint(checkpoint) => format!("= {}", describe(checkpoint)),
     }
 }

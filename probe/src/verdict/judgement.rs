@@ -48,7 +48,9 @@ impl Spot {
         let (mut cause, mut spots) = (String::new(), Vec::new());
         for line in &recording.lines {
             match line {
-                Line::Action(action) => cause = format!("{} {}", action.action, action.detail).trim().to_owned(),
+                Line::Action(action) if action.envelope.is_none() => {
+                    cause = format!("{} {}", action.action, action.detail).trim().to_owned()
+                }
                 Line::Checkpoint(checkpoint) if points.of(checkpoint).blind => {
                     spots.push(Spot::new(checkpoint, cause.clone()));
                 }

@@ -3,7 +3,7 @@
 use crate::terminal::{COLUMNS, ROWS, Screen};
 use crate::trace::{Event, Kept, Trace};
 use crate::{base::text, claude::events};
-use hookstate::recording::{Line, Recording};
+use hookstate::recording::{Action, Line, Recording};
 use hookstate::{Reducer, State};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -97,6 +97,9 @@ impl Builder {
             Event::Output(output) => drop(self.screen.feed(output)),
             Event::Action(action) => self.add_line(ms, &Line::Action(action.clone())),
             Event::Hook { payload, kept: Kept::Yes | Kept::No, .. } => self.add_line(ms, &Line::Hook(payload.clone())),
+            Event::OtherHook { payload, .. } => {
+                self.add_line(ms, &Line::Action(Action::other_session(payload.clone())))
+            }
             Event::Checkpoint(snapshot) => self.add_line(ms, &Line::Checkpoint(snapshot.checkpoint.clone())),
             Event::Request { from, answer, .. } => self.push(ms, Lane::Model, format!("{from}: {answer}"), event, None),
             Event::Failure(failure) => {
@@ -115,6 +118,9 @@ impl Builder {
 
     fn add_line(&mut self, ms: u64, line: &Line) {
         match line {
+            Line::Action(Action { envelope: Some(hook), .. }) => {
+                self.push(ms, Lane::Hook, events::label_of(line).unwrap_or_default(), hook, None)
+            }
             Line::Action(action) => {
                 self.push(ms, Lane::Action, format!("{} {}", action.action, action.detail), action, None)
             }
