@@ -6,6 +6,7 @@ pub mod classifier;
 mod dialog;
 pub mod events;
 pub mod matcher;
+mod menu;
 pub mod request;
 mod rows;
 pub mod screen;
@@ -15,5 +16,6 @@ pub mod stream;
 #[cfg(test)]
 mod tests;
 pub mod volatile;
+mod wording;
 
 pub use dialog::Dialog;

@@ -1,4 +1,4 @@
-//! What the readers of the input box and of dialogs share.
+//! What the readers of the input box, of dialogs and of menus share.
 
 /// A line across the screen. It may carry a label.
 pub(super) fn is_rule(row: &str) -> bool {
@@ -8,4 +8,9 @@ pub(super) fn is_rule(row: &str) -> bool {
 /// One space between words, and plain apostrophes.
 pub(super) fn comparable(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").replace('’', "'")
+}
+
+/// The parts of a row that two or more spaces divide.
+pub(super) fn cells(row: &str) -> impl Iterator<Item = &str> {
+    row.split("  ").map(str::trim).filter(|cell| !cell.is_empty())
 }

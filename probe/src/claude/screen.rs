@@ -1,9 +1,11 @@
-//! Tells the input box from a dialog.
+//! Tells the input box from a dialog and from the transcript, and what each says of the state.
 
-use super::dialog::Dialog;
+use super::dialog::{Dialog, is_key_hint};
 use super::rows::{comparable, is_rule};
+use super::wording::Role;
+use crate::scenario::Dialogs;
 use expectrl::Needle;
-use std::collections::BTreeMap;
+use hookstate::State;
 
 /// Claude's title starts with this when it is not working, and with a spinner when it is.
 const RESTING_TITLE: char = '✳';
@@ -12,6 +14,7 @@ const WORKING_HINT: &str = "esc to interrupt";
 const SPINNER: [char; 7] = ['·', '✢', '*', '✳', '✶', '✻', '✽'];
 const STILL_GOING: &[&str] = &["…", "Waiting for"];
 const PROMPT_MARKS: [char; 3] = ['❯', '>', '!'];
+const TRANSCRIPT_FOOTER: &str = "Showing detailed transcript";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Reading {
@@ -20,23 +23,78 @@ pub enum Reading {
         working: bool,
     },
     Dialog(Dialog),
+    /// The user has put a panel or the transcript in front of whatever Claude is doing.
+    Covered {
+        /// `None` for the transcript.
+        panel: Option<Dialog>,
+        /// By the title, which stands still inside tmux: `false` proves nothing.
+        working: bool,
+    },
     #[default]
     Unrecognised,
 }
 
-/// `declared` is the scenario's own dialogs: each one's name, and its wording.
-pub fn read(screen: &str, title: &str, declared: &BTreeMap<String, String>) -> Reading {
-    let rows: Vec<&str> = screen.lines().collect();
-    if let Some((top, bottom)) = input_box(&rows) {
-        let text = rows[top + 1..bottom].join("\n");
-        let spinning = title.chars().next().is_some_and(|mark| mark != RESTING_TITLE && !mark.is_alphanumeric());
-        let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
-        return Reading::Input {
-            text: text.replacen(PROMPT_MARKS, "", 1).trim().to_owned(),
-            working: spinning || hinted || spinner_shows(&rows[..top]),
-        };
+impl Reading {
+    pub fn dialog(&self) -> Option<&Dialog> {
+        match self {
+            Reading::Dialog(dialog) => Some(dialog),
+            Reading::Covered { panel, .. } => panel.as_ref(),
+            Reading::Input { .. } | Reading::Unrecognised => None,
+        }
     }
-    Dialog::read(&rows, declared).map_or(Reading::Unrecognised, Reading::Dialog)
+
+    /// The state, where this screen and what the status file says fit together.
+    pub fn beside(&self, said: State) -> Option<State> {
+        match (self, said) {
+            (Reading::Covered { .. }, State::Active) | (Reading::Covered { panel: None, working: false }, _) => {
+                Some(said)
+            }
+            // The status file overlooks some panels, and speaks of the very work that the exit dialog is about.
+            (Reading::Covered { working: false, .. } | Reading::Dialog(Dialog { role: Role::Exit, .. }), _) => {
+                Some(State::Blocked)
+            }
+            _ => self.shown().filter(|shown| *shown == said),
+        }
+    }
+
+    /// What the screen alone suggests.
+    pub fn shown(&self) -> Option<State> {
+        match self {
+            Reading::Input { working: true, .. } | Reading::Covered { working: true, .. } => Some(State::Active),
+            Reading::Input { .. } => Some(State::Idle),
+            Reading::Dialog(_) | Reading::Covered { panel: Some(_), .. } => Some(State::Blocked),
+            Reading::Covered { panel: None, .. } | Reading::Unrecognised => None,
+        }
+    }
+}
+
+pub fn read(screen: &str, title: &str, declared: &Dialogs) -> Reading {
+    let rows: Vec<&str> = screen.lines().collect();
+    let spinning = title.chars().next().is_some_and(|mark| mark != RESTING_TITLE && !mark.is_alphanumeric());
+    let covered = |panel| Reading::Covered { panel, working: spinning };
+    if matches!(rows[..], [.., rule, footer] if is_rule(rule) && footer.contains(TRANSCRIPT_FOOTER)) {
+        return covered(None);
+    }
+    let Some((top, bottom)) = input_box(&rows) else {
+        return match Dialog::read(&rows, declared) {
+            Some(panel @ Dialog { role: Role::Panel, .. }) => covered(Some(panel)),
+            dialog => dialog.map_or(Reading::Unrecognised, Reading::Dialog),
+        };
+    };
+    if let Some(panel) = panel_above(&rows[..top], declared) {
+        return covered(Some(panel));
+    }
+    let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
+    Reading::Input {
+        text: rows[top + 1..bottom].join("\n").replacen(PROMPT_MARKS, "", 1).trim().to_owned(),
+        working: spinning || hinted || spinner_shows(&rows[..top]),
+    }
+}
+
+/// During a turn, older releases leave the input box standing below a panel.
+fn panel_above(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
+    above_input.iter().rfind(|row| !row.is_empty()).filter(|row| is_key_hint(row))?;
+    Dialog::read(above_input, declared).filter(|dialog| dialog.role == Role::Panel)
 }
 
 /// The only sign of work inside tmux, where the title stands still, once typed

@@ -14,10 +14,8 @@ fn read(screen: &str, title: &str) -> Reading {
 }
 
 fn dialog(rows: &[&str]) -> Dialog {
-    match read(&screen(rows), "") {
-        Reading::Dialog(dialog) => dialog,
-        other => panic!("read as {other:?}"),
-    }
+    let reading = read(&screen(rows), "");
+    reading.dialog().unwrap_or_else(|| panic!("read as {reading:?}")).clone()
 }
 
 #[test]
@@ -116,7 +114,7 @@ proptest! {
         for name in events::listed(&text).into_iter().flatten() {
             prop_assert!(text.contains(&name) && name.starts_with(char::is_alphanumeric), "{:?} is listed", name);
         }
-        if let Reading::Dialog(dialog) = read(&text, terminal.title()) {
+        if let Some(dialog) = read(&text, terminal.title()).dialog() {
             prop_assert!(dialog.cursor.is_none_or(|cursor| cursor < dialog.options.len()));
             for label in &dialog.options {
                 prop_assert_eq!(&dialog.options[dialog.find(label).unwrap()], label);

@@ -5,7 +5,7 @@ use super::{front::Gesture, truth::UNKNOWN_DIALOG, wait::Awaiting, world::World}
 use crate::scenario::{Action, Key};
 use crate::trace::{Event, Fault};
 use crate::{base::text, claude::Dialog};
-use hookstate::{State, recording};
+use hookstate::recording;
 
 /// Recordings hold this, so it must not change.
 fn line(action: &Action) -> recording::Action {
@@ -65,7 +65,9 @@ impl World<'_> {
             Action::Prompt(_) => ("the input box", &|world| {
                 world.sight.input().is_some() && world.sight.state().is_ok() && world.sight.takes_text
             }),
-            Action::Choose(_) | Action::Select(_) => ("a dialog", &|world| world.sight.state() == Ok(State::Blocked)),
+            Action::Choose(_) | Action::Select(_) => {
+                ("a dialog", &|world| world.sight.dialog().is_some() && world.sight.state().is_ok())
+            }
             Action::Release(hold) => ("something to release", &move |world| world.held().any(|held| held == hold)),
             Action::Restart(_) => ("Claude to end", &|world| world.sight.exit.is_some()),
             Action::Write(_) => ("Claude to come to rest", &|_| true),
@@ -107,19 +109,18 @@ impl World<'_> {
 
     /// Moves one option at a time, and sees the cursor arrive and stay.
     fn select(&mut self, label: &str) -> Result<Dialog, Fault> {
-        let mut wanted = self.sight.dialog().cloned().ok_or_else(|| Fault::unsure("the dialog closed by itself"))?;
-        let target = wanted.find(label).map_err(Fault::finding)?;
-        while let Some(cursor) = wanted.cursor.filter(|cursor| *cursor != target) {
-            let (back, forth) = if wanted.in_a_row { ("left", "right") } else { ("up", "down") };
-            let (key, next) = if cursor < target { (forth, cursor + 1) } else { (back, cursor - 1) };
+        let mut heading = None;
+        loop {
+            let dialog = self.sight.dialog().cloned().ok_or_else(|| Fault::unsure("the dialog closed by itself"))?;
+            let Some(key) = dialog.key_towards(label).map_err(Fault::finding)? else { return Ok(dialog) };
+            if !dialog.above_options && *heading.get_or_insert(key) != key {
+                return Err(Fault::finding(format!("the cursor passes over \"{label}\", so it is no option")));
+            }
             self.give(Gesture::Press(&Key::named(key)));
-            wanted.cursor = Some(next);
             self.wait("the dialog's cursor to move", Awaiting::Uptake, |world| {
-                world.calm.rested()
-                    && world.sight.dialog().is_some_and(|now| (&now.body, now.cursor) == (&wanted.body, wanted.cursor))
+                world.calm.rested() && world.sight.dialog().is_some_and(|now| now.has_moved_from(&dialog))
             })?;
         }
-        Ok(wanted)
     }
 
     /// One Enter, never repeated: a second could answer the next dialog.

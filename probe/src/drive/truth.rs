@@ -25,31 +25,26 @@ impl Sight {
             return Ok(State::Ended);
         }
         self.doubt.clone().map_or(Ok(()), Err)?;
-        let shown = match &self.reading {
-            Reading::Unrecognised => return Err("probe does not recognise the screen".to_owned()),
+        let shown = self.reading.shown();
+        match (&self.reading, &self.status) {
+            (Reading::Unrecognised, _) => Err("probe does not recognise the screen".to_owned()),
             // Something that only looks like a dialog is no proof by itself.
-            Reading::Dialog(Dialog { kind: None, .. }) if self.status == StatusFile::Absent => {
-                return Err(UNKNOWN_DIALOG.to_owned());
+            (Reading::Dialog(Dialog { kind: None, .. }), StatusFile::Absent) => Err(UNKNOWN_DIALOG.to_owned()),
+            (_, StatusFile::Absent) => {
+                shown.ok_or("the transcript hides the state, and there is no status file".to_owned())
             }
-            Reading::Dialog(_) => State::Blocked,
-            Reading::Input { working: true, .. } => State::Active,
-            Reading::Input { working: false, .. } => State::Idle,
-        };
-        match &self.status {
-            StatusFile::Absent => Ok(shown),
-            StatusFile::Torn => Err("Claude's status file cannot be read".to_owned()),
-            StatusFile::Says(word) if status::meaning(word) == Some(shown) => Ok(shown),
-            StatusFile::Says(word) => {
-                Err(format!("the screen shows {shown} while Claude's status file says \"{word}\""))
+            (_, StatusFile::Torn) => Err("Claude's status file cannot be read".to_owned()),
+            (reading, StatusFile::Says(word)) => {
+                status::meaning(word).and_then(|said| reading.beside(said)).ok_or_else(|| {
+                    let shown = shown.map_or("the transcript".to_owned(), |state| state.to_string());
+                    format!("the screen shows {shown} while Claude's status file says \"{word}\"")
+                })
             }
         }
     }
 
     pub fn dialog(&self) -> Option<&Dialog> {
-        match &self.reading {
-            Reading::Dialog(dialog) if self.exit.is_none() => Some(dialog),
-            _ => None,
-        }
+        self.reading.dialog().filter(|_| self.exit.is_none())
     }
 
     pub fn input(&self) -> Option<&str> {

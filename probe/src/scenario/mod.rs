@@ -19,6 +19,6 @@ pub use key::Key;
 pub use load::{built_in, built_in_named, load_all};
 pub use nearby::Nearby;
 pub use reply::{Answer, Asker, Call, Content, Reply, Ruling, StopReason, Stream, Usage};
-pub use setup::{Auth, Mode, Setup};
+pub use setup::{Auth, Dialogs, Mode, Setup};
 pub use step::{Action, Checkpoint, Goal, Step, StepKind};
 pub use values::{Hold, InnerPath, Length, OneOrMany, StateWord, Versions};

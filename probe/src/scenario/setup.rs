@@ -27,7 +27,25 @@ pub struct Setup {
     /// Adds probe's MCP server, with the tools mcp__probe__echo and mcp__probe__ask.
     pub mcp: bool,
     /// Dialogs that probe does not know: a name for each, and wording that identifies it.
-    pub dialogs: BTreeMap<String, String>,
+    pub dialogs: Dialogs,
+}
+
+pub type Dialogs = BTreeMap<String, Wording>;
+
+/// Words that identify a dialog. Case and line breaks do not matter.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Wording(pub String);
+
+impl TryFrom<String> for Wording {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if text.trim().is_empty() {
+            return Err("empty wording would match every dialog; give words that only this one shows");
+        }
+        Ok(Wording(text))
+    }
 }
 
 /// The permission mode. `unset` passes none, and leaves it to Claude's own default.

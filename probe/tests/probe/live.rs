@@ -139,14 +139,6 @@ fn update_writes_nothing_that_missed_its_point_or_does_not_repeat() {
 }
 
 #[test]
-fn an_unknown_dialog_is_shown_and_never_answered() {
-    let project = Project::new();
-    project.write("menu.toml", "steps = [{ prompt = '/theme' }, { wait = 'blocked' }, { choose = 'Dark mode' }]");
-    project.run(&["menu.toml"]).exits(3).says("does not know this dialog").says("Dark mode");
-    assert!(!project.read(&format!("traces/{NEWEST}/menu.trace.jsonl")).contains("\"choose\""));
-}
-
-#[test]
 fn any_script_s_text_reaches_claude_as_it_is() {
     let (project, words) = (Project::new(), "مرحبا 你好 'a' \"b\" $HOME `c` {{d}} 🙂");
     let text = format!(

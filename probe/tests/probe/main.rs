@@ -9,6 +9,7 @@ mod install;
 mod live;
 mod offline;
 mod reports;
+mod screens;
 mod supervisor;
 mod support;
 mod trackers;

@@ -52,7 +52,7 @@ impl Question {
             body: format!("{} {:?} {:?}", self.id, self.done, self.ticked),
             options: self.options().into_iter().map(|(label, _)| label).collect(),
             cursor: Some(self.cursor),
-            in_a_row: false,
+            ..Dialog::default()
         }
     }
 
