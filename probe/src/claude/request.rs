@@ -8,7 +8,7 @@ use serde_json::Value;
 /// Side calls known by words of their last message, and a harmless answer. Most borrow the main thread's tools.
 /// Where there is no answer, it would decide what happens, so the scenario must give it.
 const BY_QUESTION: &[(&str, Asker, Option<&str>)] = &[
-    ("create a detailed summary of", Asker::Compaction, Some("<summary>The conversation so far.</summary>")),
+    ("task is to create a detailed summary of", Asker::Compaction, Some("<summary>The conversation so far.</summary>")),
     ("[SUGGESTION MODE", Asker::Suggestion, Some("none")),
     ("Describe your most recent action", Asker::Other, Some("Working")),
     ("The user stepped away", Asker::Other, Some("A recap.")),
@@ -18,8 +18,8 @@ const BY_QUESTION: &[(&str, Asker, Option<&str>)] = &[
 
 /// How the system prompts of `prompt` and `agent` hooks begin.
 const HOOK_ROLES: &[&str] = &["You are evaluating a", "You are verifying a stop condition"];
-/// How a subagent's system prompt begins, for releases that send no header with a forked skill's requests.
-const AGENT_ROLE: &str = "You are an agent for Claude Code";
+/// How an agent's system prompt begins, for releases that send no id for a forked skill or a workflow.
+const AGENT_ROLES: &[&str] = &["You are an agent for Claude Code", "You are a subagent"];
 const SKILL_OPENING: &str = "Base directory for this skill:";
 /// The tool through which an `agent` hook gives its verdict.
 const VERDICT_TOOL: &str = "StructuredOutput";
@@ -79,8 +79,21 @@ impl Messages {
         match BY_QUESTION.iter().find(|(words, ..)| asked.contains(words)) {
             Some(&(_, asker, canned)) => Shape::Side { asker, canned },
             None if toolless => Shape::Side { asker: Asker::Other, canned: Some("none") },
+            None if self.is_aside() => Shape::Side { asker: Asker::Other, canned: None },
             None => Shape::Turn,
         }
+    }
+
+    /// Claude marks a conversation for the cache at its end, and short of that when the last message will not stay.
+    fn is_aside(&self) -> bool {
+        let marked =
+            |message: &Value| json::items(&message["content"]).iter().any(|block| block["cache_control"].is_object());
+        let messages = json::items(&self.body["messages"]);
+        let (mark, last) =
+            (messages.iter().rposition(marked), messages.iter().rposition(|message| message["role"] == "user"));
+        let has_results =
+            json::items(&self.last_message()["content"]).iter().any(|block| block["type"] == "tool_result");
+        mark.is_some() && mark < last && !has_results && self.agent().is_none()
     }
 
     fn has_role(&self, words: &str) -> bool {
@@ -101,8 +114,12 @@ impl Messages {
         self.sender.agent.as_ref().and_then(|id| id.split_once('@')).is_some_and(|(own, _)| own == name)
     }
 
+    pub fn has_agent_role(&self) -> bool {
+        AGENT_ROLES.iter().any(|words| self.has_role(words))
+    }
+
     pub fn is_forked_skill(&self) -> bool {
-        (self.agent().is_some() || self.has_role(AGENT_ROLE))
+        (self.agent().is_some() || self.has_agent_role())
             && texts(&self.body["messages"][0]).iter().any(|text| text.starts_with(SKILL_OPENING))
     }
 

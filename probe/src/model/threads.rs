@@ -119,8 +119,11 @@ impl<'a> Threads<'a> {
                 Ok(*self.agents.entry(id.to_owned()).or_insert(index))
             }
             Some(id) => Ok(self.agents[id]),
-            None if request.is_forked_skill() => self.of_new_agent(request),
-            None => self.of_nameless_agent(request).map_or_else(|| self.of_session(request), Ok),
+            None => match self.of_nameless_agent(request) {
+                Some(index) => Ok(index),
+                None if request.has_agent_role() => self.of_new_agent(request),
+                None => self.of_session(request),
+            },
         }
     }
 
@@ -226,6 +229,9 @@ impl<'a> Threads<'a> {
             }
             _ => String::new(),
         };
+        if matches!(self.all[index].owner, Owner::Side(Asker::Other)) {
+            return Fault::unsure(format!("Claude made a side call that probe does not know{advice}"));
+        }
         let name = self.all[index].name();
         Fault::finding(format!("the {name} asked the model once more than scripted: no reply is left{advice}"))
     }
