@@ -1,4 +1,7 @@
-use super::{Checkpoint, Condition, Goal, InnerPath, Reply, Setup, Step, StepKind, Versions, reply, sequence, step};
+use super::{
+    Checkpoint, Condition, Goal, InnerPath, Kind, OneOrMany, Place, Reply, Setup, Step, StepKind, Versions, reply,
+    sequence, step,
+};
 use crate::input::{At, Source, suggestion};
 use anyhow::{Context, Result};
 use schemars::JsonSchema;
@@ -31,6 +34,9 @@ pub struct ScenarioFile {
     /// Files of the sandbox's HOME.
     #[serde(default)]
     home: BTreeMap<InnerPath, String>,
+    /// Further values that differ from run to run, by the name of their placeholder.
+    #[serde(default)]
+    placeholders: BTreeMap<Kind, OneOrMany<Place>>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,11 +49,12 @@ pub struct Scenario {
     pub setup: Setup,
     pub files: BTreeMap<InnerPath, String>,
     pub home: BTreeMap<InnerPath, String>,
+    pub placeholders: Vec<(Kind, Place)>,
     pub replies: Vec<Reply>,
     pub steps: Vec<Step>,
 }
 
-const TOP_LEVEL: &[&str] = &["description", "versions", "replies", "steps"];
+const TOP_LEVEL: &[&str] = &["description", "versions", "replies", "steps", "placeholders"];
 
 impl Scenario {
     pub fn parse(source: Source) -> Result<Self> {
@@ -72,6 +79,11 @@ impl Scenario {
             setup: file.claude,
             files: file.files,
             home: file.home,
+            placeholders: file
+                .placeholders
+                .into_iter()
+                .flat_map(|(kind, places)| std::iter::repeat(kind).zip(places.into_vec()))
+                .collect(),
             replies: reply::check(file.replies, &source, &mut 0)?,
             steps: (1..)
                 .zip(steps)

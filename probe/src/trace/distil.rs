@@ -18,7 +18,7 @@ pub fn distil(trace: &Trace, scenario: &Scenario, version: &Version) -> Option<R
     (header.scenario, header.digest) = (scenario.name.clone(), scenario.digest.clone());
     (header.claude, header.events) = (version.to_string(), events.clone());
     Some(Recording::new(header, lines(trace)).map(|mut recording| {
-        placeholders::normalise(&mut recording.lines, root);
+        placeholders::normalise(&mut recording.lines, root, scenario);
         recording
     }))
 }
