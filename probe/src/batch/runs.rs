@@ -98,9 +98,10 @@ impl Runs {
         });
         let unstable =
             self.other.as_ref().map(|other| match self.first.recording.as_ref().zip(other.recording.as_ref()) {
-                Some((first, second)) => {
-                    Finding::Unstable { changes: drift::changes(first, second), diff: drift::diff(first, second) }
-                }
+                Some((first, second)) => Finding::Unstable {
+                    changes: drift::changes(first, second),
+                    diff: drift::diff(first, second) + &crate::placeholders::advice(first, second),
+                },
                 None => Finding::Unstable { changes: Vec::new(), diff: String::new() },
             });
         failures.chain(unstable).collect()

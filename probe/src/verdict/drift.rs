@@ -16,7 +16,7 @@ pub fn same_lines(old: &Recording, new: &Recording) -> bool {
         match &mut line {
             Line::Action(action) => action.rested.clear(),
             Line::Checkpoint(checkpoint) => checkpoint.rested.clear(),
-            Line::Hook(_) => {}
+            Line::Hook(hook) => *hook = crate::placeholders::unmarked(hook),
         }
         line
     };
