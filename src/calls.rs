@@ -39,6 +39,10 @@ impl Call {
         }
     }
 
+    pub fn may_run_an_agent(&self) -> bool {
+        matches!(self.tool.as_str(), "Agent" | "Task" | "Skill")
+    }
+
     /// Whether this is a tool of that MCP server.
     pub fn is_to(&self, server: &str) -> bool {
         // A tool's name cannot hold every character that a server's can.

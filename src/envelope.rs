@@ -45,25 +45,45 @@ impl<'a> Envelope<'a> {
         self.text("prompt_id")
     }
 
-    /// `None` when the hook has no list of background work, which is not the same as an empty one.
-    pub(crate) fn background_subagents(self) -> Option<impl Iterator<Item = &'a str>> {
-        let tasks = self.0["background_tasks"].as_array()?.iter();
-        Some(tasks.filter(|task| task["type"] == "subagent").filter_map(|task| task["id"].as_str()))
+    /// Having no list is not the same as having an empty one.
+    pub(crate) fn lists_background_tasks(self) -> bool {
+        self.0["background_tasks"].is_array()
     }
 
-    /// The agent that this call left at work in the background.
-    pub(crate) fn launched_agent(self) -> Option<&'a str> {
-        let response = &self.0["tool_response"];
-        response["agentId"].as_str().filter(|_| response["status"] == "async_launched")
+    /// The ids of the listed tasks of one type.
+    pub(crate) fn background_tasks(self, kind: &str) -> impl Iterator<Item = &'a str> {
+        let tasks = self.0["background_tasks"].as_array().into_iter().flatten();
+        tasks.filter(move |task| task["type"] == kind).filter_map(|task| task["id"].as_str())
     }
 
-    /// Whether this is the prompt that brings a background agent's result.
-    pub(crate) fn reports_end_of(self, agent: &str) -> bool {
-        self.text("prompt").is_some_and(|prompt| prompt.contains(&format!("<task-id>{agent}</task-id>")))
+    fn response(self, field: &str) -> Option<&'a str> {
+        self.0["tool_response"][field].as_str()
     }
 
-    pub(crate) fn stopped_task(self) -> Option<&'a str> {
-        self.0["tool_response"]["task_id"].as_str().filter(|_| self.tool() == "TaskStop")
+    /// The subagent or workflow that this call left at work in the background.
+    pub(crate) fn launched_task(self) -> Option<&'a str> {
+        match self.response("status") {
+            Some("async_launched") => self.response("agentId").or(self.response("taskId")),
+            _ => self.response("resumedAgentId"),
+        }
+    }
+
+    pub(crate) fn spawned_teammate(self) -> bool {
+        self.response("status") == Some("teammate_spawned")
+    }
+
+    /// The task that this call stopped, or waited for to its end.
+    pub(crate) fn ended_task(self) -> Option<&'a str> {
+        match self.tool() {
+            "TaskStop" => self.response("task_id"),
+            _ => self.response("agentId").filter(|_| self.response("status") == Some("completed")),
+        }
+    }
+
+    /// The background task whose result this prompt brings.
+    pub(crate) fn reported_task(self) -> Option<&'a str> {
+        let (_, rest) = self.text("prompt")?.strip_prefix("<task-notification>")?.split_once("<task-id>")?;
+        Some(rest.split_once("</task-id>")?.0)
     }
 
     pub(crate) fn input(self) -> &'a Value {

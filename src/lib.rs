@@ -27,6 +27,7 @@ mod race;
 pub mod recording;
 mod reducer;
 mod state;
+mod subagents;
 
 pub use envelope::Envelope;
 pub use judge::{Judge, Outcome, Point, Points, Twin};

@@ -1,8 +1,7 @@
 use crate::calls::{Call, Calls};
-use crate::{State, elicitations::Elicitations, envelope::Envelope};
+use crate::{State, elicitations::Elicitations, envelope::Envelope, subagents::Subagents};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
 use std::iter::once;
 
 /// A late hook is a turn or two behind, and a session can have thousands.
@@ -56,12 +55,8 @@ pub struct Reducer {
     calls: Calls,
     #[serde(flatten)]
     elicitations: Elicitations,
-    subagents: BTreeMap<String, Calls>,
-    /// The subagents that outlast a turn.
-    background: BTreeSet<String>,
-    /// A background subagent has stopped. Its result will start a turn, unless a hook sends it back to work.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    result_due: bool,
+    #[serde(flatten)]
+    subagents: Subagents,
     /// The ids of the latest prompts, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     prompts: Vec<String>,
@@ -84,6 +79,7 @@ impl Reducer {
         "ElicitationResult",
         "PreCompact",
         "PostCompact",
+        "SubagentStart",
         "SubagentStop",
         "Notification",
         "Stop",
@@ -96,7 +92,7 @@ impl Reducer {
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
         match hook.agent() {
-            Some(agent) => self.apply_subagent(agent, hook),
+            Some(agent) => self.subagents.apply(agent, hook, self.next_rank()),
             None => self.apply_main(hook),
         }
         if self.open_calls().count() < calls {
@@ -106,12 +102,12 @@ impl Reducer {
     }
 
     /// The overall state: `Blocked` when any agent has a dialog open, and
-    /// `Active` while a background subagent works.
+    /// `Active` while any works.
     pub fn state(&self) -> State {
         match self.activity {
             Activity::Ended => State::Ended,
             _ if self.open_calls().any(|call| call.asking) || self.elicitations.any() => State::Blocked,
-            Activity::Idle if self.background.is_empty() && !self.result_due => State::Idle,
+            Activity::Idle if !self.subagents.working() => State::Idle,
             Activity::Idle | Activity::Active => State::Active,
         }
     }
@@ -143,17 +139,15 @@ impl Reducer {
             // A hook that Claude did not wait for can come after the session's end, or after the next prompt.
             _ if self.activity == Activity::Ended => {}
             "Interrupt" | "StopFailure" | "Notification" if self.is_of_earlier_prompt(hook) => {}
+            // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
             "UserPromptSubmit" => {
                 self.note_prompt(hook);
-                self.background.retain(|agent| !hook.reports_end_of(agent));
+                self.subagents.follow_prompt(hook);
                 self.forget_foreground();
                 self.reset(Activity::Active);
             }
             "Stop" => {
-                if let Some(listed) = hook.background_subagents() {
-                    let known = std::mem::replace(&mut self.background, listed.map(str::to_owned).collect());
-                    self.subagents.retain(|agent, _| self.background.contains(agent) || !known.contains(agent));
-                }
+                self.subagents.follow_list(hook);
                 self.reset(Activity::Idle);
             }
             "Interrupt" => {
@@ -170,7 +164,7 @@ impl Reducer {
             "PostCompact" if hook.text("trigger") == Some("manual") => self.activity = Activity::Idle,
             // A dialog can open with no PermissionRequest, and this is then the only sign of it.
             "Notification" if notification == Some("permission_prompt") && self.state() != State::Blocked => {
-                let agents = once(&mut self.calls).chain(self.subagents.values_mut());
+                let agents = once(&mut self.calls).chain(self.subagents.calls.values_mut());
                 if let Some(call) = agents.flat_map(Calls::iter_mut).max_by_key(|call| call.rank) {
                     call.asking = true;
                 }
@@ -186,47 +180,20 @@ impl Reducer {
                     self.activity = Activity::Active;
                     // A queued prompt's turn can start with no UserPromptSubmit.
                     self.note_prompt(hook);
-                    self.follow_tasks(hook);
+                    self.subagents.follow_call(hook);
                 }
             }
         }
     }
 
-    fn apply_subagent(&mut self, agent: &str, hook: Envelope) {
-        if matches!(hook.event(), "SubagentStop" | "StopFailure") {
-            self.result_due |= hook.background_subagents().is_some_and(|mut listed| listed.any(|id| id == agent));
-            return self.forget(agent);
-        }
-        let rank = self.next_rank();
-        if self.subagents.entry(agent.to_owned()).or_default().apply(hook, rank) {
-            self.follow_tasks(hook);
-        }
-        self.subagents.retain(|_, calls| calls.iter().next().is_some());
-    }
-
-    /// Only `Stop` lists the background work, and a turn can end in other ways.
-    fn follow_tasks(&mut self, hook: Envelope) {
-        self.background.extend(hook.launched_agent().map(str::to_owned));
-        // A subagent that its parent stops fires no SubagentStop.
-        if let Some(agent) = hook.stopped_task() {
-            self.forget(agent);
-        }
-    }
-
-    fn forget(&mut self, agent: &str) {
-        self.subagents.remove(agent);
-        self.background.remove(agent);
-    }
-
-    /// Foreground subagents end with a turn that is cut short, and fire no `SubagentStop`. A background one's
-    /// dialog stays open even at a prompt, which can come from a queue, a timer or another agent.
     fn forget_foreground(&mut self) {
-        self.subagents.retain(|agent, _| self.background.contains(agent));
+        self.subagents.forget_foreground(self.calls.iter().any(Call::may_run_an_agent));
     }
 
     /// A turn starts or ends, so the main thread has no dialog open.
     fn reset(&mut self, activity: Activity) {
-        (self.activity, self.failure, self.calls, self.result_due) = (activity, None, Calls::default(), false);
+        (self.activity, self.failure, self.calls) = (activity, None, Calls::default());
+        self.subagents.result_due = false;
         self.elicitations.end_turn();
         self.drop_orphaned_questions();
     }
@@ -247,7 +214,7 @@ impl Reducer {
     }
 
     fn open_calls(&self) -> impl Iterator<Item = &Call> {
-        once(&self.calls).chain(self.subagents.values()).flat_map(Calls::iter)
+        once(&self.calls).chain(self.subagents.calls.values()).flat_map(Calls::iter)
     }
 
     fn calls_to(&self, server: &str) -> usize {

@@ -256,6 +256,8 @@ fn a_subagent_can_launch_one_too() {
 fn the_list_at_stop_ends_a_subagent_that_is_not_on_it() {
     let stop = || hook("Stop", json!({"background_tasks": []}));
     assert_eq!(background_asking().apply(&stop()), Idle);
+    assert_eq!(background_asking().apply(&stop_with_team()), Idle);
+    assert_eq!(subagent_asking().apply(&stop_with_team()), Blocked, "it may be the teammate");
     assert_eq!(background_asking().apply(&stop_with_background("subagent")), Blocked);
 }
 
@@ -296,6 +298,51 @@ fn background_work_goes_on_for_as_long_as_the_process() {
     assert_eq!(delegating().apply(&hook("SessionStart", json!({"source": "resume"}))), Idle, "after a kill");
     let cleared = [hook("SessionEnd", json!({"reason": "clear"})), plain("SessionStart")];
     assert_eq!(after(subagent_asking(), cleared).state(), Idle);
+}
+
+#[test]
+fn workflows_and_resumed_subagents_are_background_work() {
+    let workflow = answered("Workflow", json!({"taskId": "helper", "status": "async_launched"}));
+    for start in [workflow, answered("SendMessage", json!({"resumedAgentId": "helper"}))] {
+        assert_eq!(after(working(), [start, plain("Interrupt")]).state(), Active);
+    }
+    assert_eq!(working().apply(&stop_with_background("workflow")), Active);
+}
+
+fn stop_with_team() -> Value {
+    hook("Stop", json!({"background_tasks": [{"id": "not the agent's id", "type": "teammate"}]}))
+}
+
+#[test]
+fn a_teammate_works_from_its_start_until_its_lead_has_heard_of_its_stop() {
+    let mut reducer = after(working(), [stop_with_team(), sub(plain("SubagentStop"))]);
+    assert_eq!(reducer.state(), Idle, "an idle teammate is listed too, and side calls stop with no start");
+    assert_eq!(reducer.apply(&sub(plain("SubagentStart"))), Active);
+    assert_eq!(reducer.apply(&stop_with_team()), Active);
+    assert_eq!(reducer.clone().apply(&hook("Stop", json!({"background_tasks": []}))), Idle);
+    assert_eq!(reducer.apply(&sub(plain("SubagentStop"))), Active);
+    assert_eq!(reducer.apply(&stop_with_team()), Idle);
+}
+
+#[test]
+fn an_agent_on_no_list_outlasts_the_turn_only_if_other_work_can_own_it() {
+    let asks = || [plain("SubagentStart"), call("PreToolUse", "s"), call("PermissionRequest", "s")].map(sub);
+    let spawn = answered("Agent", json!({"status": "teammate_spawned"}));
+    let delegate = || with(call("PreToolUse", "d"), "tool_name", "Agent");
+    for (before, state) in [
+        (vec![], Idle),
+        (vec![spawn.clone(), call("PreToolUse", "a")], Blocked),
+        (vec![launch("its parent")], Blocked),
+        (vec![spawn, delegate()], Idle),
+    ] {
+        assert_eq!(after(after(working(), before), asks()).apply(&plain("Interrupt")), state);
+    }
+}
+
+#[test]
+fn a_subagent_s_returned_result_is_its_end() {
+    let returned = answered("Agent", json!({"agentId": "helper", "status": "completed"}));
+    assert_eq!(after(working(), [sub(plain("SubagentStart")), returned, stop_with_team()]).state(), Idle);
 }
 
 fn mcp(event: &str, id: &str) -> Value {

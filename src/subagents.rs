@@ -1,0 +1,93 @@
+use crate::{calls::Calls, envelope::Envelope};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{mem, ops::Not};
+
+/// The agents beside the main thread, and the work that outlasts its turn.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Subagents {
+    /// Of each agent that has unfinished calls.
+    #[serde(rename = "subagents")]
+    pub calls: BTreeMap<String, Calls>,
+    /// The subagents and workflows that were launched in the background, or that `Stop` listed.
+    background: BTreeSet<String>,
+    /// Every agent between its start and its stop. No list names a workflow's agents, or the teammates that work.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    started: BTreeSet<String>,
+    /// There are teammates, at work or not.
+    #[serde(skip_serializing_if = "Not::not")]
+    team: bool,
+    /// An agent has stopped, and its result will start a turn unless a hook sends it back to work.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub result_due: bool,
+}
+
+impl Subagents {
+    pub fn working(&self) -> bool {
+        !self.background.is_empty() || !self.started.is_empty() || self.result_due
+    }
+
+    /// Takes one of `agent`'s own hooks. A call that it starts gets `rank`.
+    pub fn apply(&mut self, agent: &str, hook: Envelope, rank: u64) {
+        match hook.event() {
+            "SubagentStart" => _ = self.started.insert(agent.to_owned()),
+            "SubagentStop" | "StopFailure" => {
+                let teammate = self.team && self.started.contains(agent);
+                self.result_due |= teammate || hook.background_tasks("subagent").any(|listed| listed == agent);
+                self.forget(agent);
+            }
+            _ => {
+                if self.calls.entry(agent.to_owned()).or_default().apply(hook, rank) {
+                    self.follow_call(hook);
+                }
+                self.calls.retain(|_, calls| calls.iter().next().is_some());
+            }
+        }
+    }
+
+    /// Learns from a call's response, because only `Stop` lists the work and a turn can end in other ways.
+    pub fn follow_call(&mut self, hook: Envelope) {
+        self.background.extend(hook.launched_task().map(str::to_owned));
+        self.team |= hook.spawned_teammate();
+        // An agent that its parent stops fires no SubagentStop.
+        if let Some(task) = hook.ended_task() {
+            self.forget(task);
+        }
+    }
+
+    /// A background result comes as a prompt.
+    pub fn follow_prompt(&mut self, hook: Envelope) {
+        if let Some(task) = hook.reported_task() {
+            self.forget(task);
+        }
+    }
+
+    /// `Stop`'s list overrules what was known, since work can end with no hook.
+    pub fn follow_list(&mut self, hook: Envelope) {
+        if hook.lists_background_tasks() {
+            let listed = hook.background_tasks("subagent").chain(hook.background_tasks("workflow"));
+            let known = mem::replace(&mut self.background, listed.map(str::to_owned).collect());
+            (&known - &self.background).iter().for_each(|ended| self.forget(ended));
+            self.team = hook.background_tasks("teammate").next().is_some();
+            if self.background.is_empty() && !self.team {
+                *self = Subagents::default();
+            }
+        }
+    }
+
+    /// Foreground agents end with a turn that is cut short, and fire no `SubagentStop`. The others' dialogs stay.
+    /// An agent on no list is one of the others, if something can have started it and the turn was not `delegating`.
+    pub fn forget_foreground(&mut self, delegating: bool) {
+        if delegating || (self.background.is_empty() && !self.team) {
+            self.started.retain(|agent| self.background.contains(agent));
+        }
+        self.calls.retain(|agent, _| self.background.contains(agent) || self.started.contains(agent));
+    }
+
+    fn forget(&mut self, agent: &str) {
+        self.calls.remove(agent);
+        self.background.remove(agent);
+        self.started.remove(agent);
+    }
+}
