@@ -2,6 +2,8 @@
 
 mod corpus;
 mod format;
+mod judge;
 mod properties;
 mod races;
+mod released;
 mod rules;

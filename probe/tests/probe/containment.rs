@@ -1,6 +1,6 @@
 //! What a scripted command can reach, proven against a decoy HOME and a listener of the test's own.
 
-use crate::support::{CLAUDE, NEWEST, Outcome, PROBE, Project, eventually, repo, scenario};
+use crate::support::{CLAUDE, NEWEST, Outcome, PROBE, Project, eventually, family_of, processes, repo, scenario};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, geteuid};
 use std::os::unix::{fs::PermissionsExt, process::CommandExt};
@@ -102,19 +102,6 @@ fn a_command_is_contained_when_probe_is_an_ordinary_user() {
         }
         command
     });
-}
-
-/// Each process's pid, parent and command line.
-fn processes() -> Vec<(i32, i32, String)> {
-    let row = |process: procfs::process::Process| {
-        Some((process.pid, process.stat().ok()?.ppid, process.cmdline().ok()?.join(" ")))
-    };
-    procfs::process::all_processes().unwrap().flatten().filter_map(row).filter(|(.., line)| !line.is_empty()).collect()
-}
-
-fn family_of(root: i32) -> Vec<(i32, i32, String)> {
-    let children = processes().into_iter().filter(|(_, parent, _)| *parent == root);
-    children.flat_map(|child| family_of(child.0).into_iter().chain([child])).collect()
 }
 
 /// `None` lets the step time out.

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 #[test]
 fn check_works_in_an_empty_folder_with_no_npm() {
-    let outcome = Outcome::of(Project::new().command(PROBE).arg("check").env("PATH", "")).exits(0).says("(100%)");
+    let outcome = Outcome::of(Project::new().command(PROBE).arg("check").env("PATH", "")).exits(0).says(": 0 wrong, ");
     outcome
         .says("Blind spots on 2.1.159")
         .says("Blind spots on 2.1.358")
@@ -95,7 +95,7 @@ fn help_completions_colour_and_a_closed_pipe_behave() {
     let project = Project::new();
     for command in [
         "run", "check", "diff", "bisect", "show", "export", "merge", "init", "install", "cache", "doctor", "settings",
-        "status",
+        "status", "reduce",
     ] {
         project.probe(&[command, "--help"]).exits(0).says("Example");
     }

@@ -105,7 +105,7 @@ fn observe_has_no_miss_in_replay() {
     let printed =
         project.probe(&["settings", "--claude", NEWEST]).stdout.replace(&*shlex::try_quote(PROBE).unwrap(), "probe");
     assert_eq!(printed, fs::read_to_string(repo("examples/observe/hooks.json")).unwrap());
-    project.probe(&["check", "--tracker", &repo("examples/observe/tracker.toml")]).exits(0).says("(100%)");
+    project.probe(&["check", "--tracker", &repo("examples/observe/tracker.toml")]).exits(0).says(": 0 wrong, ");
 }
 
 #[test]

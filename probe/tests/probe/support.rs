@@ -159,3 +159,16 @@ pub fn names_in(folder: &Path) -> Vec<String> {
     names.sort();
     names
 }
+
+/// Each process's pid, parent and command line.
+pub fn processes() -> Vec<(i32, i32, String)> {
+    let row = |process: procfs::process::Process| {
+        Some((process.pid, process.stat().ok()?.ppid, process.cmdline().ok()?.join(" ")))
+    };
+    procfs::process::all_processes().unwrap().flatten().filter_map(row).filter(|(.., line)| !line.is_empty()).collect()
+}
+
+pub fn family_of(root: i32) -> Vec<(i32, i32, String)> {
+    let children = processes().into_iter().filter(|(_, parent, _)| *parent == root);
+    children.flat_map(|child| family_of(child.0).into_iter().chain([child])).collect()
+}
