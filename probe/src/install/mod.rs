@@ -115,7 +115,12 @@ impl Installer {
         if let Some(lease) = self.cache.get(version) {
             return Ok(lease);
         }
-        self.require_published(version)?;
+        match self.require_published(version) {
+            Err(error) if self.cache.has(version) => {
+                return Err(error.context(format!("the cached build of Claude Code {version} is damaged")));
+            }
+            published => published?,
+        }
         on_download();
         let added = self.cache.add(version, |scratch, to| npm::download(version, scratch, to));
         let lease = added.with_context(|| format!("cannot install Claude Code {version}"))?;

@@ -26,7 +26,7 @@ fn a_truncated_build_is_fetched_again_with_or_without_its_checksum() {
     install("").exits(0);
     for _ in ["as 3a40447 cached it", "with a checksum"] {
         truncate();
-        install("").exits(3).says("cannot run `npm`");
+        install("").exits(3).says("is damaged: cannot run `npm`");
         install(&std::env::var("PATH").unwrap()).exits(0).says("the cached build is damaged");
         assert_eq!(fs::metadata(folder.join("claude")).unwrap().len(), fs::metadata(&*CLAUDE).unwrap().len());
     }

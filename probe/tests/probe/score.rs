@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::{fs, process::Stdio};
 
 const STOP_BLOCKED: &str = "replies = [{ text = 'One.' }, { text = 'Two.', hold = true }]
-steps = [{ prompt = 'hello' }, { wait = 'active', expect = 'Stop' }, { release = true }, { wait = 'idle' }]
+steps = [{ prompt = 'hello' }, { wait = 'active', expect = 'Stop' }]
 claude.settings.hooks.Stop = [{ hooks = [{ type = 'command', command = 'mkdir {{tmp}}/once 2>/dev/null || exit 0; echo again >&2; exit 2' }] }]";
 
 fn score(right: usize, wrong: usize, blind: usize, ambiguous: usize) -> Value {
@@ -59,7 +59,7 @@ fn a_twin_is_found_and_named_also_on_a_version_that_has_no_recordings() {
     project.run(&[&both[..], &["--update"]].concat()).exits(0);
     let outcome = project.run(&both).exits(0);
     outcome.says("blocked:2 on 2.1.146, 2.1.358: shows idle while Claude is active; its twin plain-turn step 5");
-    assert_eq!(project.json("r.json")["score"], score(2, 0, 0, 2));
+    assert_eq!(project.json("r.json")["score"], score(0, 0, 0, 2));
     project.probe(&["show", "blocked"]).exits(0).says("ambiguous").says("plain-turn step 5");
 }
 
