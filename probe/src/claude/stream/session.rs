@@ -1,6 +1,7 @@
 //! What the stream says of the session's state, and what a host sends.
 
 use super::question::Question;
+use crate::base::json;
 use crate::claude::{Dialog, screen::Reading};
 use hookstate::State;
 use serde_json::{Value, json};
@@ -10,6 +11,8 @@ pub struct Session {
     heard: bool,
     /// Claude's last word for its state, until the host has sent what must change it.
     said: Option<String>,
+    /// Some releases say `idle` while a background agent works, where the others and the terminal say otherwise.
+    agent_at_work: bool,
     /// Oldest first, as a terminal shows them.
     questions: Vec<Question>,
     requests: usize,
@@ -25,6 +28,10 @@ impl Session {
         match message["type"].as_str() {
             Some("system") if message["subtype"] == "session_state_changed" => {
                 self.said = message["state"].as_str().map(str::to_owned);
+            }
+            Some("system") if message["subtype"] == "background_tasks_changed" => {
+                self.agent_at_work =
+                    json::items(&message["tasks"]).iter().any(|task| task["task_type"] == "local_agent");
             }
             Some("control_request") => self.questions.push(Question::new(message)),
             Some("control_cancel_request") => self.questions.retain(|question| question.id != message["request_id"]),
@@ -54,8 +61,8 @@ impl Session {
         }
         match (self.questions.first(), self.said.as_deref()) {
             (Some(question), _) => question.known().map(|()| State::Blocked),
-            (None, Some("idle")) => Ok(State::Idle),
-            (None, Some("running")) => Ok(State::Active),
+            (None, Some("idle")) if !self.agent_at_work => Ok(State::Idle),
+            (None, Some("idle" | "running")) => Ok(State::Active),
             (None, Some(word)) => Err(format!("Claude's stream says \"{word}\" with no question open")),
             (None, None) => Err("Claude's stream has not said what state it is in".to_owned()),
         }

@@ -55,6 +55,16 @@ fn it_is_blocked_until_every_question_is_answered_or_taken_back() {
 }
 
 #[test]
+fn a_background_agent_keeps_it_active_and_a_background_shell_does_not() {
+    let mut session = Session::default();
+    session.hear(&says("idle"));
+    for (kind, state) in [("local_agent", State::Active), ("local_bash", State::Idle)] {
+        session.hear(&json!({"type": "system", "subtype": "background_tasks_changed", "tasks": [{"task_type": kind}]}));
+        assert_eq!(session.state(), Ok(state));
+    }
+}
+
+#[test]
 fn a_request_of_an_unknown_kind_has_no_state_and_no_answer() {
     let mut session = Session::default();
     session.hear(&json!({"type": "control_request", "request_id": "a", "request": {"subtype": "novel"}}));
