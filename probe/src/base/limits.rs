@@ -7,6 +7,7 @@ const MIB: usize = 1 << 20;
 
 pub const TOML_FILE: Limit = Limit { what: "a scenario, tracker or config file", bytes: MIB };
 pub const SCRIPTED_TEXT: Limit = Limit { what: "a step's text", bytes: MIB };
+pub const OWN_SETUP: Limit = Limit { what: "a plugin or a linked folder", bytes: 256 * MIB };
 pub const RECORDING: Limit = Limit { what: "a recording", bytes: 64 * MIB };
 pub const REPORT: Limit = Limit { what: "a report", bytes: 1024 * MIB };
 pub const HOOK_PAYLOAD: Limit = Limit { what: "a hook payload", bytes: 8 * MIB };

@@ -9,7 +9,7 @@ pub const KNOWN: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch
     UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact \
     PostCompact PreModelSwitch PostModelSwitch PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated \
     TaskCompleted Elicitation ElicitationResult ConfigChange InstructionsLoaded CwdChanged FileChanged \
-    DirectoryAdded MessageDisplay PreSkillShellCommand";
+    DirectoryAdded MessageDisplay PreSkillShellCommand WorktreeCreate WorktreeRemove";
 
 /// A hook on these replaces Claude's own behaviour.
 const NEVER: &[&str] = &["WorktreeCreate", "WorktreeRemove"];

@@ -1,6 +1,6 @@
 //! The config, variables and arguments that bring Claude to its input box with no account.
 
-use crate::scenario::{Auth, FrontEnd, Mode, Setup};
+use crate::scenario::{Auth, FrontEnd, Mode, Setup, own};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -75,7 +75,10 @@ pub fn arguments(setup: &Setup) -> Vec<String> {
     let mode = (setup.mode != Mode::Unset)
         .then(|| ["--permission-mode".to_owned(), crate::base::json::plain(&json!(setup.mode))]);
     let hosted = HOSTED.iter().filter(|_| setup.headless).map(ToString::to_string);
-    mode.into_iter().flatten().chain(hosted).chain(setup.args.iter().cloned()).collect()
+    // With `=`, because some of Claude's options take every word that follows.
+    let settings = setup.settings_file.as_ref().map(|_| format!("--settings={}", own::SETTINGS_FILE));
+    let plugin = setup.plugin.as_ref().map(|_| format!("--plugin-dir={}", own::PLUGIN));
+    mode.into_iter().flatten().chain(hosted).chain(settings).chain(plugin).chain(setup.args.iter().cloned()).collect()
 }
 
 /// Options that follow the scenario's.

@@ -83,6 +83,9 @@ impl<'a> World<'a> {
         let mut launcher = Launcher::prepare(sandbox, &scenario.setup, settings, &model_url, retries)?;
         launcher.options.extend(tracker.iter().flat_map(|tracker| tracker.arguments()));
 
+        // After all that probe writes, which could otherwise go through a link.
+        sandbox.link_all(&scenario.own.links)?;
+
         log(Event::Started { root: sandbox.root().to_string_lossy().into_owned(), events: registered });
         log(Event::Action(Action::new("launch", "")));
         let mut values = sandbox.values.clone();

@@ -1,5 +1,6 @@
 //! Reading what people write: text files, TOML with located errors, and file patterns.
 
+pub mod hooks;
 mod located;
 mod source;
 

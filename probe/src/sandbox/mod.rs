@@ -141,6 +141,19 @@ impl Sandbox {
         self.descendants.borrow_mut().list()
     }
 
+    /// `~/…` is in HOME, and any other relative path in the work folder.
+    pub fn place(&self, filled: &str) -> PathBuf {
+        filled.strip_prefix("~/").map_or_else(|| self.work().join(filled), |rest| self.home().join(rest))
+    }
+
+    pub fn link_all(&self, links: &BTreeMap<String, PathBuf>) -> Result<()> {
+        links.iter().try_for_each(|(at, target)| {
+            let link = self.place(&self.values.fill(at));
+            let linked = fs::create_dir_all(link.parent().unwrap_or(&link)).and_then(|()| symlink(target, &link));
+            linked.with_context(|| format!("cannot link {at}"))
+        })
+    }
+
     pub fn write_all(&self, folder: &Path, files: &BTreeMap<InnerPath, String>) -> Result<()> {
         files.iter().try_for_each(|(path, text)| write(&folder.join(path), &self.values.fill(text)))
     }

@@ -1,3 +1,4 @@
+use super::own::Own;
 use super::{
     Checkpoint, Condition, Goal, InnerPath, Kind, OneOrMany, Place, Reply, Setup, Step, StepKind, Versions, reply,
     sequence, step,
@@ -47,6 +48,7 @@ pub struct Scenario {
     pub source: Source,
     pub versions: Option<Versions>,
     pub setup: Setup,
+    pub own: Own,
     pub files: BTreeMap<InnerPath, String>,
     pub home: BTreeMap<InnerPath, String>,
     pub placeholders: Vec<(Kind, Place)>,
@@ -58,6 +60,11 @@ const TOP_LEVEL: &[&str] = &["description", "versions", "replies", "steps", "pla
 
 impl Scenario {
     pub fn parse(source: Source) -> Result<Self> {
+        Scenario::parse_with(source, Own::find)
+    }
+
+    /// For a worker, which cannot look for the user's own files from inside its sandbox.
+    pub fn parse_with(source: Source, find: impl FnOnce(&Setup, &Source) -> Result<Own>) -> Result<Self> {
         let mut script: toml::Table = source.parse(&[])?;
         reject_misplaced_keys(&source, &script)?;
         let file: ScenarioFile = source.parse(TOP_LEVEL)?;
@@ -71,12 +78,18 @@ impl Scenario {
             }
         };
         script.remove("description");
+        let own = find(&file.claude, &source)?;
+        // A recording of another guard says nothing of this one.
+        if !own.digest.is_empty() {
+            script.insert("own".to_owned(), own.digest.clone().into());
+        }
         let scenario = Scenario {
             name: source.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             description: file.description,
             digest: digest(&script)?,
             versions: file.versions,
             setup: file.claude,
+            own,
             files: file.files,
             home: file.home,
             placeholders: file
@@ -122,7 +135,8 @@ impl Scenario {
             step.conditions().into_iter().filter_map(Condition::event).map(|event| (event, step.span.clone()))
         });
         let opted_in = self.setup.record.iter().map(|name| (name.as_str(), name.span()));
-        match named.chain(opted_in).find(|(name, _)| !known.contains(*name)) {
+        let hooked = self.own.events.iter().map(|(event, span)| (event.as_str(), span.clone()));
+        match named.chain(opted_in).chain(hooked).find(|(name, _)| !known.contains(*name)) {
             None => Ok(()),
             Some((name, span)) => {
                 let hint = suggestion(name, known.iter().map(String::as_str));

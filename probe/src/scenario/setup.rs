@@ -20,6 +20,12 @@ pub struct Setup {
     pub env: BTreeMap<String, String>,
     /// Merged into the user settings. Its hooks run beside the recorder.
     pub settings: Map<String, Value>,
+    /// A settings file to run with. Paths start at the scenario's folder.
+    pub settings_file: Option<At<String>>,
+    /// A plugin's folder to run with.
+    pub plugin: Option<At<String>>,
+    /// Where hooks expect a file or folder ("~/…" or "{{work}}/…"), and where it really is.
+    pub links: BTreeMap<String, At<String>>,
     /// Merged into .claude.json.
     pub config: Map<String, Value>,
     /// Opt-in events to record: MessageDisplay, FileChanged, PreModelSwitch.

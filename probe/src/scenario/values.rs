@@ -1,13 +1,14 @@
 //! The small value types of a scenario. Each refuses a bad value while TOML
 //! still knows its place.
 
+use crate::input::{At, Source};
 use hookstate::State;
 use schemars::JsonSchema;
 use semver::{Op, Version, VersionReq};
 use serde::{Deserialize, Deserializer, Serialize, de::IntoDeserializer};
 use serde_untagged::UntaggedEnumVisitor;
 use std::path::{Component, Path};
-use std::{fmt, time::Duration};
+use std::{collections::BTreeMap, fmt, time::Duration};
 
 /// A range of Claude Code versions, such as ">=2.1.237" or ">=2.1.200, <2.1.300".
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -84,6 +85,21 @@ impl AsRef<Path> for InnerPath {
 impl fmt::Display for InnerPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// Each key of a `links` table is a place in the sandbox.
+pub fn check_links(links: &BTreeMap<String, At<String>>, source: &Source) -> anyhow::Result<()> {
+    let inside = |at: &str| {
+        let rest = at.strip_prefix("~/").or(at.strip_prefix("{{work}}/"));
+        rest.is_some_and(|rest| InnerPath::try_from(rest.to_owned()).is_ok())
+    };
+    match links.iter().find(|(at, _)| !inside(at)) {
+        Some((at, name)) => {
+            Err(source
+                .error(name.span(), format!("the link `{at}` must start with ~/ or {{{{work}}}}/ and stay there")))
+        }
+        None => Ok(()),
     }
 }
 

@@ -1,13 +1,12 @@
 use super::{Tracker, handler, reading::StateSource};
-use crate::base::{limits, text};
-use crate::input::{self, At, Source, bad};
+use crate::base::text;
+use crate::input::{self, At, Source, hooks};
 use crate::platform::Bind;
-use crate::scenario::{InnerPath, Length, OneOrMany, StateWord, Versions};
+use crate::scenario::{InnerPath, Length, OneOrMany, StateWord, Versions, check_links};
 use anyhow::{Result, anyhow};
 use hookstate::State;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -112,8 +111,8 @@ impl Adapter {
 
         let plugin = file.plugin.as_ref().map(locate).transpose()?.map(|bind| bind.from);
         let mut block = match (&file.hooks, &plugin) {
-            (Some(hooks), None) => read_block(&locate(hooks)?.from)?,
-            (None, Some(plugin)) => plugin_block(plugin)?,
+            (Some(file), None) => hooks::of_file(&locate(file)?.from)?,
+            (None, Some(plugin)) => hooks::of_plugin(plugin)?,
             _ => {
                 return Err(
                     source.error(0..0, "a tracker needs either `hooks` (a settings file) or `plugin` (a folder)")
@@ -129,10 +128,7 @@ impl Adapter {
             .iter()
             .map(|(at, name)| Ok((at.clone(), locate(name)?.from)))
             .collect::<Result<BTreeMap<_, _>>>()?;
-        if let Some((at, name)) = file.links.iter().find(|(at, _)| !inside_sandbox(at)) {
-            return Err(source
-                .error(name.span(), format!("the link `{at}` must start with ~/ or {{{{work}}}}/ and stay there")));
-        }
+        check_links(&file.links, &source)?;
         let linked = links.values().chain(&plugin).map(|path| Ok(Bind { from: path.clone(), to: path.clone() }));
         let tracker = Tracker {
             programs: file.programs.iter().map(|name| program(&source, &folder, name)).collect::<Result<_>>()?,
@@ -174,12 +170,6 @@ fn read_map(
     Ok(map)
 }
 
-fn inside_sandbox(link: &str) -> bool {
-    link.strip_prefix("~/")
-        .or(link.strip_prefix("{{work}}/"))
-        .is_some_and(|rest| InnerPath::try_from(rest.to_owned()).is_ok())
-}
-
 /// An absolute path is shown under the name that was written, since that is the one the tracker uses.
 fn locate(source: &Source, folder: &Path, name: &At<String>) -> Result<Bind> {
     let written = match name.strip_prefix("~/").zip(std::env::home_dir()) {
@@ -204,35 +194,4 @@ fn program(source: &Source, folder: &Path, name: &At<String>) -> Result<(String,
             .canonicalize()?,
     };
     Ok((name.rsplit('/').next().unwrap_or_default().to_owned(), path))
-}
-
-fn read_json(path: &Path) -> Result<Value> {
-    serde_json::from_str(&input::read_text(path, limits::TOML_FILE)?)
-        .map_err(|error| bad(format!("{}: {error}", path.display())))
-}
-
-fn block_in(holder: &Value, path: &Path) -> Result<BTreeMap<String, Value>> {
-    let block = holder["hooks"].as_object().ok_or_else(|| bad(format!("{} has no \"hooks\" block", path.display())))?;
-    Ok(block.clone().into_iter().collect())
-}
-
-fn read_block(path: &Path) -> Result<BTreeMap<String, Value>> {
-    block_in(&read_json(path)?, path)
-}
-
-/// A plugin's hooks are in hooks/hooks.json, in its manifest, and in files that the manifest names.
-fn plugin_block(plugin: &Path) -> Result<BTreeMap<String, Value>> {
-    let path = plugin.join(".claude-plugin/plugin.json");
-    let manifest = if path.exists() { read_json(&path)? } else { Value::Null };
-    let declared = &manifest["hooks"];
-    let inline = declared.is_object().then(|| declared.get("hooks").unwrap_or(declared).clone());
-    let named =
-        crate::base::json::texts(declared).into_iter().filter(|_| inline.is_none()).map(|file| plugin.join(file));
-    let files: BTreeSet<_> =
-        named.chain(Some(plugin.join("hooks/hooks.json")).filter(|usual| usual.exists())).collect();
-    let mut merged = serde_json::json!({"hooks": inline});
-    for file in files {
-        crate::base::json::merge(&mut merged["hooks"], Value::Object(read_block(&file)?.into_iter().collect()));
-    }
-    block_in(&merged, plugin)
 }

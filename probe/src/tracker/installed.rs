@@ -3,10 +3,9 @@
 use super::{Tracker, reading};
 use crate::platform::{self, Process};
 use crate::{base::shell, sandbox::Sandbox};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::{Value, json};
-use std::path::PathBuf;
-use std::{fs, os::unix::fs::symlink, process::Command};
+use std::{fs, process::Command};
 
 /// Claude gives this to every hook.
 pub const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
@@ -14,10 +13,6 @@ pub const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 pub struct Installed<'a> {
     pub(super) tracker: &'a Tracker,
     pub(super) sandbox: &'a Sandbox,
-}
-
-fn place(sandbox: &Sandbox, filled: &str) -> PathBuf {
-    filled.strip_prefix("~/").map_or_else(|| sandbox.work().join(filled), |rest| sandbox.home().join(rest))
 }
 
 pub(super) fn inside(sandbox: &Sandbox, mut command: Command) -> Command {
@@ -31,12 +26,7 @@ pub fn set_up(tracker: &Tracker, sandbox: &mut Sandbox) -> Result<()> {
         tracker.env.iter().map(|(name, value)| (name.clone(), sandbox.values.fill(value))).collect();
     sandbox.variables.extend(variables);
     sandbox.write_all(&sandbox.home(), &tracker.home)?;
-    for (at, target) in &tracker.links {
-        let link = place(sandbox, &sandbox.values.fill(at));
-        fs::create_dir_all(link.parent().unwrap_or(&link))
-            .and_then(|()| symlink(target, &link))
-            .with_context(|| format!("cannot link {at}"))?;
-    }
+    sandbox.link_all(&tracker.links)?;
     if let Some(setup) = &tracker.setup {
         let exports = sandbox.root().join("exports");
         fs::write(&exports, "")?;
@@ -86,7 +76,7 @@ impl<'a> Installed<'a> {
         let (state, mut values) = (&self.tracker.state, self.sandbox.values.clone());
         values.set("session", session.unwrap_or("none"));
         let text = match (&state.file, &state.command) {
-            (Some(file), _) => reading::newest_file(&place(self.sandbox, &values.fill(file)))?,
+            (Some(file), _) => reading::newest_file(&self.sandbox.place(&values.fill(file)))?,
             (None, command) => {
                 let script = values.fill(command.as_deref().unwrap_or_default());
                 let ran = shell::run(&mut inside(self.sandbox, shell::sh(&script)), "", self.tracker.timeout)?;

@@ -47,9 +47,10 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
         Task::Replay { recording } => {
             tracker::replay(&tracker.context("no tracker to replay to")?, &recording.parse()?).map(Outcome::Replayed)
         }
-        Task::Run { scenario, facts, watched } => {
-            let scenario =
-                Scenario::parse(scenario)?.for_version(&facts.version)?.context("the scenario skips this version")?;
+        Task::Run { scenario, own, facts, watched } => {
+            let scenario = Scenario::parse_with(scenario, |_, _| Ok(own))?
+                .for_version(&facts.version)?
+                .context("the scenario skips this version")?;
             let log =
                 |event: Event| send(&Message::Event(Timed { ms: start.elapsed().as_millis() as u64, event }), watched);
             let mut usage = drive::run(&scenario, &facts.events, &sandbox, tracker.as_ref(), &log)?;

@@ -11,7 +11,7 @@ pub use parent::Workers;
 use crate::drive::inspect::Facts;
 use crate::trace::{Timed, Usage};
 use crate::tracker::{Replayed, Tracker};
-use crate::{input::Source, sandbox};
+use crate::{input::Source, sandbox, scenario::own::Own};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -28,6 +28,7 @@ enum Task {
     Inspect,
     Run {
         scenario: Source,
+        own: Own,
         facts: Facts,
         watched: bool,
     },

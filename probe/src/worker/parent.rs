@@ -3,7 +3,7 @@ use crate::base::{interrupt, threads};
 use crate::sandbox::{Spec, Strength};
 use crate::trace::{Event, Failure, Fault, Timed, Trace, Usage};
 use crate::tracker::{Replayed, Tracker};
-use crate::{drive::inspect::Facts, scenario::Scenario};
+use crate::{drive::inspect::Facts, platform::Bind, scenario::Scenario};
 use anyhow::{Context, Result, anyhow, bail};
 use hookstate::recording::Recording;
 use std::io::{BufRead, BufReader, Write};
@@ -57,7 +57,12 @@ impl Workers {
         watch: Option<&dyn Fn(&str)>,
     ) -> Result<(Trace, Usage)> {
         let mut trace = Trace::default();
-        let task = Task::Run { scenario: scenario.source.clone(), facts: facts.clone(), watched: watch.is_some() };
+        let task = Task::Run {
+            scenario: scenario.source.clone(),
+            own: scenario.own.clone(),
+            facts: facts.clone(),
+            watched: watch.is_some(),
+        };
         let outcome = self.work(Some(claude), task, &mut |timed| {
             if let (Some(watch), Event::Output(output)) = (watch, &timed.event) {
                 watch(output);
@@ -78,10 +83,12 @@ impl Workers {
     fn job(&self, claude: Option<&Path>, task: Task) -> Job {
         let own = [("probe", Some(self.probe.as_path())), ("claude", claude)];
         let own = own.into_iter().filter_map(|(name, path)| Some((name.to_owned(), path?.to_owned())));
+        let linked = if let Task::Run { own, .. } = &task { own.links.values().collect() } else { Vec::new() };
+        let linked = linked.into_iter().map(|path| Bind { from: path.clone(), to: path.clone() });
         let sandbox = Spec {
             strength: self.strength,
             programs: self.tracker.iter().flat_map(|tracker| tracker.programs.clone()).chain(own).collect(),
-            paths: self.tracker.iter().flat_map(|tracker| tracker.paths.clone()).collect(),
+            paths: self.tracker.iter().flat_map(|tracker| tracker.paths.clone()).chain(linked).collect(),
             operator_home: std::env::home_dir().and_then(|home| home.canonicalize().ok()),
         };
         Job { sandbox, tracker: self.tracker.clone(), task }
