@@ -3,7 +3,6 @@ use super::host::Host;
 use super::options::{self, Judged, Reports};
 use super::origins::Origins;
 use crate::batch::{self, Comparison, Planned, Runner};
-use crate::input::{self, bad};
 use crate::report::{artefacts, terminal, viewer::Timeline};
 use crate::scenario::{self, Scenario};
 use crate::verdict::{Case, Grade, Report, Shard, Status};
@@ -66,7 +65,7 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<Status> {
         let host = Host::new()?;
-        let (scenarios, built_in) = self.scenarios()?;
+        let (scenarios, built_in) = scenario::select(&self.files, &self.scenario)?;
         let store = match &self.recordings {
             Some(folder) => Store::open(folder)?,
             None if self.update => Store::open(options::RECORDINGS.as_ref())?,
@@ -124,36 +123,6 @@ impl Run {
         let orphans = Origins::find(&store, &files).orphans(!built_in.is_empty());
         self.reports
             .publish(&Report { shard: self.shard, orphans, ..examiner.report(cases, Some(workers.strength))? }, false)
-    }
-
-    /// What to run, and the names of those that are built in.
-    fn scenarios(&self) -> Result<(Vec<Scenario>, BTreeSet<String>)> {
-        let is_name =
-            |argument: &PathBuf| !argument.is_file() && !argument.to_string_lossy().contains(['/', '.', '*', '?', '[']);
-        let (names, files): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(is_name);
-        let names: BTreeSet<_> = names.iter().map(|name| name.to_string_lossy()).collect();
-        let mut scenarios = match self.files.is_empty() {
-            true => scenario::built_in()?,
-            false => names.iter().map(|name| scenario::built_in_named(name)).collect::<Result<_>>()?,
-        };
-        let mut built_in: BTreeSet<_> = scenarios.iter().map(|scenario| scenario.name.clone()).collect();
-        for scenario in scenario::load_all(&files)? {
-            if built_in.contains(&scenario.name) {
-                return Err(bad(format!(
-                    "`{}` is given both as a file and as a built-in scenario; keep one",
-                    scenario.name
-                )));
-            }
-            scenarios.push(scenario);
-        }
-        let all = || scenarios.iter().map(|scenario| scenario.name.as_str());
-        if let Some(unknown) = self.scenario.iter().find(|wanted| all().all(|name| name != *wanted)) {
-            return Err(bad(format!("there is no scenario `{unknown}`{}", input::suggestion(unknown, all()))));
-        }
-        let wanted = |name: &String| self.scenario.is_empty() || self.scenario.contains(name);
-        scenarios.retain(|scenario| wanted(&scenario.name));
-        built_in.retain(wanted);
-        Ok((scenarios, built_in))
     }
 
     /// Everything that can be known to be wrong before anything starts.

@@ -3,7 +3,8 @@
 use super::Scenario;
 use crate::input::{self, Source, bad};
 use anyhow::Result;
-use std::{collections::BTreeMap, path::PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 fn parse_built_in((name, text): (&str, &str)) -> Result<Scenario> {
     Scenario::parse(Source { path: format!("{name}.toml").into(), text: text.replace("\r\n", "\n") })
@@ -38,4 +39,35 @@ pub fn load_all(arguments: &[PathBuf]) -> Result<Vec<Scenario>> {
         }
     }
     Ok(scenarios)
+}
+
+/// The files and built-in names given, or else all that is built in, less what `only` leaves out.
+/// It also returns the names of those that are built in.
+pub fn select(arguments: &[PathBuf], only: &[String]) -> Result<(Vec<Scenario>, BTreeSet<String>)> {
+    let is_name =
+        |argument: &PathBuf| !argument.is_file() && !argument.to_string_lossy().contains(['/', '.', '*', '?', '[']);
+    let (names, files): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(is_name);
+    let names: BTreeSet<_> = names.iter().map(|name| name.to_string_lossy()).collect();
+    let mut scenarios = match arguments.is_empty() {
+        true => built_in()?,
+        false => names.iter().map(|name| built_in_named(name)).collect::<Result<_>>()?,
+    };
+    let mut built_in: BTreeSet<_> = scenarios.iter().map(|scenario| scenario.name.clone()).collect();
+    for scenario in load_all(&files)? {
+        if built_in.contains(&scenario.name) {
+            return Err(bad(format!(
+                "`{}` is given both as a file and as a built-in scenario; keep one",
+                scenario.name
+            )));
+        }
+        scenarios.push(scenario);
+    }
+    let all = || scenarios.iter().map(|scenario| scenario.name.as_str());
+    if let Some(unknown) = only.iter().find(|wanted| all().all(|name| name != *wanted)) {
+        return Err(bad(format!("there is no scenario `{unknown}`{}", input::suggestion(unknown, all()))));
+    }
+    let wanted = |name: &String| only.is_empty() || only.contains(name);
+    scenarios.retain(|scenario| wanted(&scenario.name));
+    built_in.retain(wanted);
+    Ok((scenarios, built_in))
 }

@@ -18,7 +18,7 @@ pub use condition::Condition;
 pub use file::{Scenario, ScenarioFile};
 pub use front::FrontEnd;
 pub use key::Key;
-pub use load::{built_in, built_in_named, load_all};
+pub use load::{built_in, built_in_named, load_all, select};
 pub use nearby::Nearby;
 pub use placeholder::{Kind, Place};
 pub use reply::{Answer, Asker, Call, Content, Reply, Ruling, StopReason, Stream, Usage};

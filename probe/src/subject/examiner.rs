@@ -3,7 +3,7 @@
 use super::{interface::Subject, tracked};
 use crate::store::{Store, version_of};
 use crate::tracker::{Accepted, Adapter, Replayed};
-use crate::verdict::{Case, Class, Diagnosis, Judgement, Notifications, Report, Spot};
+use crate::verdict::{Case, Class, Diagnosis, Judgement, Notifications, Report, Sheet};
 use crate::{platform, sandbox::Strength, worker::Workers};
 use anyhow::{Context, Result};
 use hookstate::recording::{Checkpoint, Line, Recording};
@@ -16,13 +16,6 @@ pub struct Examiner {
     subject: Box<dyn Subject>,
     pub judge: Judge,
     notifications: OnceLock<Notifications>,
-}
-
-/// The worst that the subject did at one checkpoint, in any order or run.
-enum Worst {
-    Right,
-    Excused(Spot),
-    Missed(Diagnosis),
 }
 
 impl Examiner {
@@ -77,9 +70,7 @@ impl Examiner {
     }
 
     fn judgement(&self, judge: &Judge, recording: &Recording, live: &[Vec<String>]) -> Result<Judgement> {
-        let points = judge.points(recording);
-        let mut judgement = Judgement { blind_spots: Spot::blind(recording, &points), ..Judgement::default() };
-        let mut worst: Vec<_> = recording.checkpoints().map(|_| (Outcome::Right, Worst::Right)).collect();
+        let (points, mut sheet, mut first) = (judge.points(recording), Sheet::new(recording), None);
         let seen = live
             .iter()
             .map(|words| Ok((recording.lines.iter().collect(), Replayed { words: words.clone(), printed: None })));
@@ -88,48 +79,32 @@ impl Examiner {
             reordered.lines = order.iter().copied().cloned().collect();
             self.subject.replay(&reordered).map(|replayed| (order, replayed))
         });
-        for (attempt, shown) in seen.chain(replayed).enumerate() {
-            let (order, Replayed { words, printed }): (Vec<&Line>, _) = shown?;
-            if attempt == 0 {
-                (judgement.words, judgement.printed) = (words.clone(), printed);
-            }
+        for attempt in seen.chain(replayed) {
+            let (order, shown): (Vec<&Line>, Replayed) = attempt?;
+            let reported = &mut first.get_or_insert_with(|| shown.clone()).words;
             let checkpoints = (0..).zip(&order).filter_map(|(index, line)| match line {
                 Line::Checkpoint(checkpoint) => Some((index, points.of(checkpoint))),
                 _ => None,
             });
             let mut previous: Option<Diagnosis> = None;
-            for ((index, point), word) in checkpoints.zip(&words) {
+            for ((index, point), word) in checkpoints.zip(&shown.words) {
                 let meant = self.meaning(word)?;
                 let (outcome, follows) = (point.outcome(&meant), previous.take());
-                if outcome <= worst[point.number].0 {
+                if !sheet.is_worsened_by(point, outcome) {
                     continue;
-                }
-                let what = if outcome == Outcome::Ambiguous {
-                    Worst::Excused(Spot::ambiguous(point.checkpoint, Some(word), point.twin(&meant)))
+                } else if outcome == Outcome::Ambiguous {
+                    sheet.excuse(point, word, &meant);
                 } else {
                     let miss = self.diagnose(recording, point, &order[..index], word, follows)?;
-                    Worst::Missed(previous.insert(miss).clone())
-                };
-                worst[point.number] = (outcome, what);
+                    sheet.miss(point, previous.insert(miss).clone());
+                }
                 if !live.is_empty() {
-                    judgement.words[point.number].clone_from(word);
+                    reported[point.number].clone_from(word);
                 }
             }
         }
-        for (checkpoint, (_, worst)) in recording.checkpoints().zip(worst) {
-            let marked = checkpoint
-                .ambiguous
-                .as_ref()
-                .map(|mark| Spot::ambiguous(checkpoint, None, points.of(checkpoint).twin(&mark.allow)));
-            judgement.ambiguous.extend(match worst {
-                Worst::Right => marked,
-                Worst::Excused(spot) => Some(spot),
-                Worst::Missed(miss) => {
-                    judgement.misses.push(miss);
-                    marked
-                }
-            });
-        }
+        let Replayed { words, printed } = first.unwrap_or_default();
+        let mut judgement = Judgement { printed, ..sheet.finish(recording, &points, words) };
         // Claude hides a hook's errors, and a crash must not pass for a miss.
         if !live.is_empty() && judgement.misses.iter().any(Diagnosis::fails) {
             judgement.printed = self.subject.replay(recording)?.printed;

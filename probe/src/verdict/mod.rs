@@ -11,6 +11,7 @@ mod notifications;
 mod results;
 mod score;
 pub mod search;
+mod sheet;
 
 pub use case::{Case, Finding, Gate, Status};
 pub use change::{Change, Grade, Kind};
@@ -19,3 +20,4 @@ pub use judgement::{Judgement, Spot};
 pub use notifications::Notifications;
 pub use results::{Indistinct, Report, Shard};
 pub use score::Score;
+pub use sheet::Sheet;
