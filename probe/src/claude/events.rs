@@ -11,10 +11,8 @@ pub const KNOWN: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch
     TaskCompleted Elicitation ElicitationResult ConfigChange InstructionsLoaded CwdChanged FileChanged \
     DirectoryAdded MessageDisplay PreSkillShellCommand WorktreeCreate WorktreeRemove";
 
-/// A hook on these replaces Claude's own behaviour.
-const NEVER: &[&str] = &["WorktreeCreate", "WorktreeRemove"];
-/// A hook on these changes what Claude shows or when.
-const OPT_IN: &[&str] = &["MessageDisplay", "FileChanged", "PreModelSwitch"];
+/// A hook on these changes what Claude shows or when. On the last two it takes over Claude's own job.
+const OPT_IN: &[&str] = &["MessageDisplay", "FileChanged", "PreModelSwitch", "WorktreeCreate", "WorktreeRemove"];
 /// Notifications that a timer sends, so that a slow machine can get them by accident.
 const FROM_A_TIMER: &[&str] =
     &["permission_prompt", "idle_prompt", "elicitation_dialog", "elicitation_url_dialog", "agent_needs_input"];
@@ -24,12 +22,6 @@ pub const BAIT: &str = "ProbeListsEvents";
 
 /// Why a run with this set-up does not hear of `event`, and what to write.
 fn unheard(event: &str, setup: &Setup) -> Option<String> {
-    if NEVER.contains(&event) {
-        return Some(format!(
-            "`{event}` exists, but probe never registers it, because a hook there replaces Claude's own behaviour; \
-             give it a hook of your own in `settings` under [claude] that writes a file, and use `{{ file = \"…\" }}`"
-        ));
-    }
     (OPT_IN.contains(&event) && !setup.record.iter().any(|name| **name == event)).then(|| {
         format!("`{event}` exists, but is only registered on request; add `record = [\"{event}\"]` under [claude]")
     })
@@ -41,10 +33,9 @@ pub fn to_register(available: &[String], setup: &Setup) -> Vec<String> {
 
 /// Refuses to name an event that the run would not hear of: it would seem not to come, whatever Claude did.
 pub fn check_heard(scenario: &Scenario) -> anyhow::Result<()> {
-    let named = scenario.steps.iter().flat_map(|step| {
+    let mut named = scenario.steps.iter().flat_map(|step| {
         step.conditions().into_iter().filter_map(Condition::event).map(|event| (event, step.span.clone()))
     });
-    let mut named = named.chain(scenario.setup.record.iter().map(|name| (name.as_str(), name.span())));
     named.try_for_each(|(event, span)| {
         unheard(event, &scenario.setup).map_or(Ok(()), |cause| Err(scenario.source.error(span, cause)))
     })

@@ -18,7 +18,7 @@ pub enum Role {
 /// Known by the first row alone, because these words turn up inside other dialogs too.
 const TITLES: &[(&str, Role, &[&str])] = &[
     ("exit", Role::Exit, &["Background work is running", "Exiting worktree session"]),
-    ("add-dir", Role::Panel, &["Add directory to workspace"]),
+    ("add-dir", Role::Panel, &["Add directory to workspace", "Adding a new directory:"]),
     ("agents", Role::Panel, &["Agents"]),
     ("auto-mode-setup", Role::Panel, &["Teach auto mode about your environment?"]),
     ("autocompact", Role::Panel, &["Auto-compact window"]),

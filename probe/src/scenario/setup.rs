@@ -28,7 +28,7 @@ pub struct Setup {
     pub links: BTreeMap<String, At<String>>,
     /// Merged into .claude.json.
     pub config: Map<String, Value>,
-    /// Opt-in events to record: MessageDisplay, FileChanged, PreModelSwitch.
+    /// Opt-in events to record: MessageDisplay, FileChanged, PreModelSwitch, WorktreeCreate, WorktreeRemove.
     pub record: Vec<At<String>>,
     /// Adds probe's MCP server, with the tools mcp__probe__echo and mcp__probe__ask.
     pub mcp: bool,

@@ -6,14 +6,13 @@ use crate::support::{NEWEST, Project};
 fn an_event_that_is_not_registered_is_said_to_be_so() {
     let project = Project::new();
     for key in ["until", "expect", "forbid", "measure"] {
-        for (event, advice) in [("MessageDisplay", "add `record = [\"MessageDisplay\"]`"), ("WorktreeCreate", "never")]
+        for (event, advice) in
+            [("MessageDisplay", "add `record = [\"MessageDisplay\"]`"), ("WorktreeCreate", "on request")]
         {
             project.write("a.toml", format!("\nsteps = [{{ wait = 'idle', {key} = '{event}' }}]"));
             project.probe(&["run", "a.toml", "--claude", NEWEST]).exits(2).says(advice).says("a.toml:2");
         }
     }
-    project.write("a.toml", "steps = [{ wait = 'idle' }]\n[claude]\nrecord = ['WorktreeRemove']");
-    project.probe(&["run", "a.toml", "--claude", NEWEST]).exits(2).says("never registers it").says("a.toml:3");
 }
 
 #[test]

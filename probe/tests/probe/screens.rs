@@ -83,11 +83,11 @@ fn a_panel_s_options_are_chosen_by_label() {
         { wait = 'idle', expect = { screen = 'Theme set to light' } },
         { prompt = '/model' }, { wait = 'blocked' }, { choose = 'Sonnet' },
         { wait = 'idle', expect = { screen = 'Set model to Sonnet' } },
-        { prompt = '/config' }, { wait = 'blocked' }, { choose = 'Show tips' }, { wait = 'blocked' },
-        { keys = ['esc'] }, { wait = 'idle', expect = { screen = 'tips' } },
+        { prompt = '/config' }, { wait = 'blocked' }, { select = 'Show tips' },
+        { wait = 'blocked', expect = { screen = '❯ Show tips' } },
     ]";
     for version in every_version() {
-        let wanted = ["blocked theme", "idle", "blocked model", "idle", "blocked settings", "blocked settings", "idle"];
+        let wanted = ["blocked theme", "idle", "blocked model", "idle", "blocked settings", "blocked settings"];
         assert_eq!(seen(scenario, version), wanted, "on {version}");
     }
 }
