@@ -66,7 +66,11 @@ impl World<'_> {
                 world.sight.input().is_some() && world.sight.state().is_ok() && world.sight.takes_text
             }),
             Action::Choose(_) | Action::Select(_) => {
-                ("a dialog", &|world| world.sight.dialog().is_some() && world.sight.state().is_ok())
+                // Some dialogs draw their cursor only once they take keys. An unknown one is refused below.
+                let open = |dialog: &Dialog| dialog.cursor.is_some() || dialog.above_options || dialog.kind.is_none();
+                ("a dialog with options", &move |world| {
+                    world.sight.dialog().is_some_and(open) && world.sight.state().is_ok()
+                })
             }
             Action::Release(hold) => ("something to release", &move |world| world.held().any(|held| held == hold)),
             Action::Restart(_) => ("Claude to end", &|world| world.sight.exit.is_some()),
