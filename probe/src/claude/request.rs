@@ -126,7 +126,9 @@ impl Messages {
     /// What the last message says, without the reminders that Claude adds and moves about.
     pub fn question(&self) -> String {
         let message = self.last_message();
-        let own = texts(message).into_iter().filter(|text| !text.starts_with("<system-reminder>"));
+        let own = texts(message)
+            .into_iter()
+            .filter(|text| !text.starts_with("<system-reminder>") || text.contains("<task-id>"));
         let results = json::items(&message["content"]).iter().filter_map(|block| block["tool_use_id"].as_str());
         results.chain(own).map(str::trim).collect::<Vec<_>>().join("\n")
     }
