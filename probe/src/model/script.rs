@@ -94,7 +94,7 @@ impl<'a> Script<'a> {
         let hold = reply.hold.clone().filter(|_| !taken.repeated);
         match &reply.answer {
             Answer::Error { status, message, headers, retry } => {
-                self.threads[index].failing = (!retry).then(|| (reply, request.question()));
+                self.threads[index].failing.extend((!retry).then(|| (request.question(), reply)));
                 let headers = headers.iter().map(|(name, value)| (name.clone(), self.values.fill(value))).collect();
                 let error = wire::error(*status, message.as_deref(), &headers, *retry);
                 Ok((format!("error {status}"), hold.map(Piece::Hold).into_iter().chain([error]).collect()))

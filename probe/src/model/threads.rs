@@ -23,8 +23,8 @@ enum Owner {
 pub struct Thread<'a> {
     owner: Owner,
     left: VecDeque<&'a Reply>,
-    /// An error, and the question that it answered. Some releases put that question to other models next.
-    pub failing: Option<(&'a Reply, String)>,
+    /// Errors, by the question that each answered. Some releases put that question to other models next.
+    pub failing: HashMap<String, &'a Reply>,
     pub open: Vec<&'a Call>,
 }
 
@@ -90,7 +90,7 @@ impl<'a> Threads<'a> {
 
     fn add(&mut self, owner: Owner, replies: &'a [Reply]) {
         let own = self.all.len();
-        self.all.push(Thread { owner, left: VecDeque::new(), failing: None, open: Vec::new() });
+        self.all.push(Thread { owner, left: VecDeque::new(), failing: HashMap::new(), open: Vec::new() });
         for reply in replies {
             let index = reply.asker.map_or(own, |asker| self.side(asker));
             self.all[index].left.push_back(reply);
@@ -147,7 +147,7 @@ impl<'a> Threads<'a> {
             Owner::Agent(input) => input["prompt"].as_str().is_some_and(|prompt| request.opens_with(prompt)),
             _ => false,
         };
-        let scripted = |index: &usize| !self.all[*index].left.is_empty() || self.all[*index].failing.is_some();
+        let scripted = |index: &usize| !self.all[*index].left.is_empty() || !self.all[*index].failing.is_empty();
         (0..self.all.len()).filter(scripted).rfind(opens).filter(|_| self.agents.is_empty())
     }
 
@@ -182,8 +182,7 @@ impl<'a> Threads<'a> {
 
     pub fn take(&mut self, index: usize, request: &Messages) -> Option<Taken<'a>> {
         let thread = &mut self.all[index];
-        thread.failing.take_if(|(_, question)| *question != request.question());
-        if let Some((reply, _)) = thread.failing {
+        if let Some(reply) = thread.failing.get(&request.question()) {
             return Some(Taken { reply, repeated: true });
         }
         let own = thread.left.iter().position(|reply| admits(reply, request));
@@ -239,7 +238,7 @@ impl<'a> Threads<'a> {
     /// An error that is still held has not had its turn yet.
     pub fn forget_errors(&mut self, held: &[&Hold]) {
         for thread in &mut self.all {
-            thread.failing.take_if(|(reply, _)| reply.hold.as_ref().is_none_or(|hold| !held.contains(&hold)));
+            thread.failing.retain(|_, reply| reply.hold.as_ref().is_some_and(|hold| held.contains(&hold)));
         }
     }
 
