@@ -19,7 +19,7 @@ fn the_scenario_reference_names_every_key() {
         let schema: serde_json::Value =
             serde_json::from_str(&Project::new().probe(&["schema", kind]).exits(0).stdout).unwrap();
         let page: String = pages.iter().flat_map(|page| fs::read_to_string(repo(&format!("docs/{page}.md")))).collect();
-        let words: Vec<_> = page.split(|c: char| !c.is_alphanumeric()).collect();
+        let words: Vec<_> = page.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         let tables = schema["definitions"]
             .as_object()
             .unwrap()

@@ -9,6 +9,7 @@ mod faults;
 mod install;
 mod live;
 mod machine;
+mod model;
 mod nested;
 mod offline;
 mod released;
