@@ -90,3 +90,52 @@ pub fn last_options(front: FrontEnd) -> impl Iterator<Item = String> {
 pub fn version(printed: &str) -> Option<semver::Version> {
     printed.split_whitespace().find_map(|word| word.parse().ok())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::plain;
+    use std::collections::BTreeMap;
+
+    /// Each variable, option and key that Claude gets from probe, and its value.
+    fn all_that_is_set(setup: &Setup) -> BTreeMap<String, String> {
+        let mut all: BTreeMap<_, _> = variables(setup, "", 0, true).into_iter().collect();
+        all.insert(STATE_EVENTS.0.to_owned(), STATE_EVENTS.1.to_owned());
+        for file in [config(setup, Path::new("/work")), settings(setup)] {
+            all.extend(file.as_object().unwrap().iter().map(|(key, value)| (key.clone(), plain(value))));
+        }
+        let mut words = arguments(setup).into_iter().chain(last_options(FrontEnd::of(setup, &[]))).peekable();
+        while let Some(option) = words.next() {
+            all.insert(option, words.next_if(|word| !word.starts_with("--")).unwrap_or_default());
+        }
+        all
+    }
+
+    #[test]
+    fn the_manual_lists_all_that_probe_sets_and_how_to_undo_it() {
+        let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/sandbox.md")).unwrap();
+        let section = page.split("\n## ").find(|section| section.starts_with("What probe sets")).unwrap();
+        let rows = section.lines().filter(|row| row.starts_with("| `"));
+        let rows: Vec<Vec<_>> = rows.map(|row| row.split('|').skip(1).map(str::trim).collect()).collect();
+        let code = |cell: &str| Some(cell.strip_prefix('`')?.strip_suffix('`')?.to_owned());
+
+        let setups = ["mode = 'auto'", "mode = 'bypassPermissions'", "auth = 'subscription'\nheadless = true"];
+        let set: BTreeMap<_, _> =
+            setups.iter().flat_map(|text| all_that_is_set(&toml::from_str(text).unwrap())).collect();
+        let mut listed: Vec<_> = rows.iter().filter_map(|row| code(row[0])).collect();
+        listed.sort();
+        assert_eq!(listed, set.keys().cloned().collect::<Vec<_>>(), "bring docs/sandbox.md up to date");
+        for row in rows {
+            let name = code(row[0]).unwrap();
+            assert!(code(row[1]).is_none_or(|value| value == set[&name]), "{name} is {}", set[&name]);
+            let Some(undo) = code(row[3]) else { continue };
+            let setup: Setup = toml::from_str(&undo).unwrap();
+            let mut after = all_that_is_set(&setup);
+            after.extend(setup.env.clone());
+            after.extend(setup.settings.iter().chain(&setup.config).map(|(key, value)| (key.clone(), plain(value))));
+            // The approval is of one key, so another key undoes it.
+            let changed = if name == "customApiKeyResponses" { "ANTHROPIC_API_KEY" } else { &name };
+            assert_ne!(after.get(changed), set.get(changed), "`{undo}` does not change {name}");
+        }
+    }
+}

@@ -1,4 +1,5 @@
 use crate::support::{NEWEST, Outcome, PROBE, Project, repo, scenario};
+use hookstate::recording::{Line, Recording};
 use serde_json::{Value, json};
 use std::fs::{self, File};
 
@@ -81,6 +82,124 @@ fn only_proof_counts_as_death_and_status_changes_nothing() {
         .exits(0)
         .says("unreadable")
         .says("not JSON");
+}
+
+/// Where the released state files, whose session is a placeholder, belong.
+const RELEASED_SESSION: &str = "states/%3csession-1%3e.json";
+
+fn released(name: &str) -> String {
+    fs::read_to_string(repo(&format!("probe/tests/released/states/{name}"))).unwrap()
+}
+
+/// The first release wrote `SCENARIO.STEP.json` from that recording's hooks up to that step.
+#[test]
+fn a_released_state_file_loads_whole_and_goes_on_rightly() {
+    let names = crate::support::names_in(repo("probe/tests/released/states").as_ref());
+    assert!(names.len() >= 8);
+    for name in names {
+        let (scenario, step) = name.trim_end_matches(".json").split_once('.').unwrap();
+        let recording: Recording =
+            fs::read_to_string(repo(&format!("recordings/{NEWEST}/{scenario}.jsonl"))).unwrap().parse().unwrap();
+        let saved: Value = serde_json::from_str(&released(&name)).unwrap();
+        let loaded: hookstate::Reducer = serde_json::from_value(saved["reducer"].clone()).unwrap();
+        assert_eq!(json!(loaded), saved["reducer"], "{name}");
+
+        let project = Project::new();
+        project.write(RELEASED_SESSION, released(&name));
+        let saved_at = |line: &Line| matches!(line, Line::Checkpoint(at) if at.step.to_string() == step);
+        for line in &recording.lines[recording.lines.iter().position(saved_at).unwrap()..] {
+            match line {
+                Line::Hook(hook) => observe(&project, "hook.json", hook.clone()),
+                Line::Checkpoint(at) => {
+                    assert_eq!(status(&project)[0]["state"], json!(at.state), "{name}, step {}", at.step)
+                }
+                Line::Action(_) => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn a_state_file_keeps_what_it_has_with_a_field_missing_or_unknown() {
+    let fields = [
+        ("", &["format", "session", "cwd", "updated", "process"][..]),
+        ("/process", &["pid", "started", "place"]),
+        ("/reducer", &["activity", "failure", "elicitations", "subagents", "background"]),
+        ("/reducer/calls/0", &["id", "tool", "input"]),
+    ];
+    for (parent, field) in fields.into_iter().flat_map(|(parent, all)| all.iter().map(move |field| (parent, field))) {
+        let project = Project::new();
+        observe(&project, "hook.json", json!({"session_id": "s", "hook_event_name": "PermissionRequest"}));
+        let mut saved = project.json("states/s.json");
+        let object = saved.pointer_mut(parent).unwrap().as_object_mut().unwrap();
+        let value = object.remove(*field).unwrap();
+        object.insert("from_the_future".to_owned(), value);
+        let row = &status(project.write("states/s.json", saved.to_string()))[0];
+        assert_eq!((&row["session"], &row["state"]), (&json!("s"), &json!("blocked")), "{field}");
+        observe(&project, "hook.json", json!({"session_id": "s", "hook_event_name": "Notification"}));
+        assert_eq!(status(&project)[0]["state"], "blocked", "{field}");
+    }
+}
+
+#[test]
+fn a_damaged_state_file_stays_in_doubt_until_a_hook_settles_it() {
+    let whole = released("permission-left-alone.2.json");
+    let damages =
+        [&whole[..whole.len() / 2], "", "{}", &whole.replace("true", "\"yes\""), &whole.replace("reducer", "r")];
+    for (damaged, (settling, settled)) in damages
+        .into_iter()
+        .zip([("Stop", "idle"), ("UserPromptSubmit", "active"), ("PermissionRequest", "blocked")].iter().cycle())
+    {
+        let project = Project::new();
+        let shown = || {
+            let row = &status(&project)[0];
+            (row["state"].clone(), row["problem"].as_str().is_some_and(|problem| problem.contains("state file")))
+        };
+        let after = |event: &str, mut hook: Value| {
+            (hook["session_id"], hook["hook_event_name"]) = ("s".into(), event.into());
+            observe(&project, "hook.json", hook);
+            shown()
+        };
+        project.write("states/s.json", damaged);
+        assert_eq!(shown(), (Value::Null, true), "{damaged}");
+        assert_eq!(after("Notification", json!({})), (Value::Null, true), "{damaged}");
+        assert_eq!(after("SessionStart", json!({"source": "compact"})), (Value::Null, true));
+        assert_eq!(after("PermissionRequest", json!({"agent_id": "a"})), (json!("blocked"), true));
+        assert_eq!(after("SubagentStop", json!({"agent_id": "a"})), (Value::Null, true));
+        project.probe(&["status", "--dir", "states"]).exits(0).says("was damaged").omits("idle");
+        assert_eq!(after(settling, json!({})), (json!(settled), false));
+    }
+}
+
+#[test]
+fn background_work_moves_to_the_next_session_of_its_own_process_only() {
+    let project = Project::new();
+    let send = |session: &str, event: &str, mut hook: Value| {
+        (hook["session_id"], hook["hook_event_name"]) = (session.into(), event.into());
+        observe(&project, "hook.json", hook);
+    };
+    let state = |session: &str| {
+        status(&project).as_array().unwrap().iter().find(|row| row["session"] == session).unwrap()["hooks_say"].clone()
+    };
+    let clear = |from: &str, to: &str| {
+        send(from, "SessionEnd", json!({"reason": "clear"}));
+        send(to, "SessionStart", json!({"source": "clear"}));
+        [state(from), state(to)]
+    };
+    let waits = || json!({"background_tasks": [{"id": "a", "type": "subagent"}]});
+    send("elsewhere", "Stop", waits());
+    send("elsewhere", "SessionEnd", json!({"reason": "clear"}));
+    let mut elsewhere = project.json("states/elsewhere.json");
+    elsewhere["process"]["started"] = "another process with this pid".into();
+    project.write("states/elsewhere.json", elsewhere.to_string());
+
+    send("first", "Stop", waits());
+    assert_eq!(clear("first", "second"), ["ended", "active"]);
+    assert_eq!(clear("second", "third"), ["ended", "active"]);
+    send("third", "SubagentStop", json!({"agent_id": "a"}));
+    assert_eq!(clear("third", "fourth"), ["ended", "idle"]);
+    send("elsewhere", "SessionStart", json!({"source": "resume"}));
+    assert_eq!(state("elsewhere"), "idle");
 }
 
 #[test]
