@@ -72,6 +72,7 @@ const WORDS: &[(&str, Role, &str)] = &[
     ("permission", Role::Question, "do you want to create"),
     ("permission", Role::Question, "do you want to overwrite"),
     ("permission", Role::Question, "do you want to allow"),
+    ("permission", Role::Question, "remove this worktree?"),
     // These panels have no title of their own, or are taller than the screen.
     ("tasks", Role::Panel, "· x to stop"),
     ("doctor", Role::Panel, "still having issues? run /feedback"),
