@@ -2,7 +2,7 @@ use crate::calls::{Call, Calls};
 use crate::{State, elicitations::Elicitations, envelope::Envelope, subagents::Subagents};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::iter::once;
+use std::{iter::once, ops::Not};
 
 /// A late hook is a turn or two behind, and a session can have thousands.
 const PROMPTS_KEPT: usize = 8;
@@ -60,6 +60,9 @@ pub struct Reducer {
     /// The ids of the latest prompts, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     prompts: Vec<String>,
+    /// `/compact` is the turn.
+    #[serde(skip_serializing_if = "Not::not")]
+    compacting: bool,
 }
 
 impl Reducer {
@@ -92,6 +95,10 @@ impl Reducer {
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
         match hook.agent() {
+            // An agent that no hook announced writes the summary.
+            Some(agent) if self.compacting && hook.event() == "StopFailure" && !self.subagents.knows(agent) => {
+                self.reset(Activity::Idle);
+            }
             Some(agent) => self.subagents.apply(agent, hook, self.next_rank()),
             None => self.apply_main(hook),
         }
@@ -160,8 +167,8 @@ impl Reducer {
                 self.failure = Some(if auth { ApiFailure::ProviderAuth } else { ApiFailure::Other });
             }
             // Automatic compaction is part of a turn; /compact is a turn of its own.
-            "PreCompact" if hook.text("trigger") == Some("manual") => self.activity = Activity::Active,
-            "PostCompact" if hook.text("trigger") == Some("manual") => self.activity = Activity::Idle,
+            "PreCompact" if hook.text("trigger") == Some("manual") => (self.activity, self.compacting) = (Activity::Active, true),
+            "PostCompact" if hook.text("trigger") == Some("manual") => (self.activity, self.compacting) = (Activity::Idle, false),
             // A dialog can open with no PermissionRequest, and this is then the only sign of it.
             "Notification" if notification == Some("permission_prompt") && self.state() != State::Blocked => {
                 let agents = once(&mut self.calls).chain(self.subagents.calls.values_mut());
@@ -193,7 +200,7 @@ impl Reducer {
     /// A turn starts or ends, so the main thread has no dialog open.
     fn reset(&mut self, activity: Activity) {
         (self.activity, self.failure, self.calls) = (activity, None, Calls::default());
-        self.subagents.result_due = false;
+        (self.compacting, self.subagents.result_due) = (false, false);
         self.elicitations.end_turn();
         self.drop_orphaned_questions();
     }

@@ -28,6 +28,10 @@ impl Subagents {
         !self.background.is_empty() || !self.started.is_empty() || self.result_due
     }
 
+    pub fn knows(&self, agent: &str) -> bool {
+        self.started.contains(agent) || self.background.contains(agent)
+    }
+
     /// Takes one of `agent`'s own hooks. A call that it starts gets `rank`.
     pub fn apply(&mut self, agent: &str, hook: Envelope, rank: u64) {
         match hook.event() {

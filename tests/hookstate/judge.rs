@@ -1,6 +1,6 @@
 use hookstate::State::{self, Active, Blocked, Idle};
 use hookstate::recording::{Action, Checkpoint, Header, Line, Recording};
-use hookstate::{Judge, Outcome, Reducer, corpus};
+use hookstate::{Judge, Outcome, Point, Reducer, corpus};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -10,21 +10,24 @@ static CORPUS: LazyLock<Judge> = LazyLock::new(|| {
     judge
 });
 
-#[test]
-fn the_reducer_s_score_is_pinned() {
-    let mut counts = BTreeMap::<_, usize>::new();
+/// What the reducer shows at each checkpoint of the corpus.
+fn for_each_word(mut visit: impl FnMut(&Recording, &Point, &[State])) {
     for recording in corpus::recordings() {
         let (points, mut reducer, mut shown) = (CORPUS.points(&recording), Reducer::default(), None);
         for line in &recording.lines {
             match line {
                 Line::Hook(hook) => shown = Some(reducer.apply(hook)),
-                Line::Checkpoint(checkpoint) => {
-                    *counts.entry(points.of(checkpoint).outcome(shown.as_slice())).or_default() += 1
-                }
+                Line::Checkpoint(checkpoint) => visit(&recording, points.of(checkpoint), shown.as_slice()),
                 Line::Action(_) => {}
             }
         }
     }
+}
+
+#[test]
+fn the_reducer_s_score_is_pinned() {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for_each_word(|_, point, shown| *counts.entry(point.outcome(shown)).or_default() += 1);
     let spots = corpus::recordings().flat_map(|recording| recording.blind_spots()).filter(|blind| *blind).count();
     let pinned = [(Outcome::Right, 788), (Outcome::Blind, 82), (Outcome::Ambiguous, 9)];
     assert_eq!((counts, spots), (pinned.into(), 88));
@@ -49,6 +52,19 @@ fn each_ambiguous_mark_has_a_twin_for_each_state_that_it_allows() {
     }
     assert!(marks > 0);
     assert_eq!(without, [""; 0]);
+}
+
+/// Unmarked, such a point would excuse a tracker at its twin, the everyday case.
+#[test]
+fn each_point_at_which_only_a_twin_excuses_the_reducer_is_marked() {
+    let mut unmarked = Vec::new();
+    for_each_word(|recording, point, shown| {
+        if point.outcome(shown) == Outcome::Ambiguous && point.checkpoint.ambiguous.is_none() {
+            let (header, step) = (&recording.header, point.checkpoint.step);
+            unmarked.push(format!("{}:{step} on {} shows {shown:?}", header.scenario, header.claude));
+        }
+    });
+    assert_eq!(unmarked, [""; 0]);
 }
 
 #[test]

@@ -158,6 +158,17 @@ fn compaction_ends_no_turn_unless_it_is_one() {
 }
 
 #[test]
+fn the_failure_of_the_agent_that_writes_the_summary_ends_compact() {
+    let (compact, failed) = (|trigger| hook("PreCompact", json!({"trigger": trigger})), || sub(plain("StopFailure")));
+    assert_eq!(after(Reducer::default(), [compact("manual"), failed()]).state(), Idle);
+    assert_eq!(after(working(), [compact("auto"), failed()]).state(), Active);
+    assert_eq!(after(Reducer::default(), [compact("manual"), plain("UserPromptSubmit"), failed()]).state(), Active);
+    for known in [sub(plain("SubagentStart")), stop_with_background("subagent")] {
+        assert_eq!(after(Reducer::default(), [known, compact("manual"), failed()]).activity(), Activity::Active);
+    }
+}
+
+#[test]
 fn an_elicitation_blocks_until_its_server_has_an_answer() {
     let from = |event, server| hook(event, json!({"mcp_server_name": server}));
     let mut reducer = after(working(), [from("Elicitation", "one")]);
