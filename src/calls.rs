@@ -39,6 +39,10 @@ impl Call {
         }
     }
 
+    pub fn is(&self, tool: &str) -> bool {
+        self.tool == tool
+    }
+
     pub fn may_run_an_agent(&self) -> bool {
         matches!(self.tool.as_str(), "Agent" | "Task" | "Skill")
     }
@@ -63,6 +67,12 @@ impl Calls {
             _ => return false,
         }
         true
+    }
+
+    /// A hook has come that only such a call fires, and only once its dialog is answered.
+    pub fn runs(&mut self, such: impl Fn(&Call) -> bool) {
+        let mut alike = self.0.iter_mut().filter(|call| call.asking && such(call));
+        alike.next().into_iter().for_each(|call| call.asking = false);
     }
 
     fn ask(&mut self, asked: Call) {

@@ -106,7 +106,8 @@ impl Session {
         match hook.event() {
             _ if hook.agent().is_some() => self.running |= hook.event() != "SubagentStop",
             "SessionStart" if hook.text("source") != Some("compact") && !self.running => *self = Session::default(),
-            "UserPromptSubmit" => {
+            // Either can come first.
+            "UserPromptExpansion" | "UserPromptSubmit" => {
                 self.story = self.without_last_turn().unwrap_or(&self.story).clone();
                 self.before_turns.get_or_insert_with(|| self.story.clone());
                 self.ended = false;

@@ -63,14 +63,19 @@ pub struct Reducer {
     /// `/compact` is the turn.
     #[serde(skip_serializing_if = "Not::not")]
     compacting: bool,
+    /// A slash command is being expanded, and no prompt has come of it yet.
+    #[serde(skip_serializing_if = "Not::not")]
+    expanding: bool,
 }
 
 impl Reducer {
     /// The events that [`apply`](Self::apply) acts on. Register those of them
-    /// that your Claude Code version has.
+    /// that your Claude Code version has. It also understands `WorktreeCreate`
+    /// and `WorktreeRemove`, but a hook on those takes over Claude's own work.
     pub const EVENTS: &[&str] = &[
         "SessionStart",
         "SessionEnd",
+        "UserPromptExpansion",
         "UserPromptSubmit",
         "PreToolUse",
         "PermissionRequest",
@@ -99,7 +104,14 @@ impl Reducer {
             Some(agent) if self.compacting && hook.event() == "StopFailure" && !self.subagents.knows(agent) => {
                 self.reset(Activity::Idle);
             }
-            Some(agent) => self.subagents.apply(agent, hook, self.next_rank()),
+            Some(agent) => {
+                if hook.event() == "SubagentStart" {
+                    // A skill that forks before any prompt is the whole turn, and no Stop follows.
+                    self.expanding = false;
+                    self.calls.runs(Call::may_run_an_agent);
+                }
+                self.subagents.apply(agent, hook, self.next_rank());
+            }
             None => self.apply_main(hook),
         }
         if self.open_calls().count() < calls {
@@ -114,7 +126,7 @@ impl Reducer {
         match self.activity {
             Activity::Ended => State::Ended,
             _ if self.open_calls().any(|call| call.asking) || self.elicitations.any() => State::Blocked,
-            Activity::Idle if !self.subagents.working() => State::Idle,
+            Activity::Idle if !self.subagents.working() && !self.expanding => State::Idle,
             Activity::Idle | Activity::Active => State::Active,
         }
     }
@@ -124,7 +136,8 @@ impl Reducer {
         self.activity
     }
 
-    /// Whom the main thread waits for. A subagent's events never change it.
+    /// Whom the main thread waits for. A subagent's events never change it,
+    /// but for its start, which shows that the call to start it was allowed.
     pub fn blocked_on(&self) -> BlockedOn {
         let elicited = self.elicitations.any_of_main(|server| self.calls.iter().any(|call| call.is_to(server)));
         if elicited || self.calls.iter().any(|call| call.asking) { BlockedOn::Human } else { BlockedOn::None }
@@ -146,6 +159,9 @@ impl Reducer {
             // A hook that Claude did not wait for can come after the session's end, or after the next prompt.
             _ if self.activity == Activity::Ended => {}
             "Interrupt" | "StopFailure" | "Notification" if self.is_of_earlier_prompt(hook) => {}
+            "UserPromptExpansion" => self.expanding = self.activity == Activity::Idle,
+            "WorktreeCreate" => self.calls.runs(|call| call.is("EnterWorktree")),
+            "WorktreeRemove" => self.calls.runs(|call| call.is("ExitWorktree")),
             // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
             "UserPromptSubmit" => {
                 self.note_prompt(hook);
@@ -167,8 +183,12 @@ impl Reducer {
                 self.failure = Some(if auth { ApiFailure::ProviderAuth } else { ApiFailure::Other });
             }
             // Automatic compaction is part of a turn; /compact is a turn of its own.
-            "PreCompact" if hook.text("trigger") == Some("manual") => (self.activity, self.compacting) = (Activity::Active, true),
-            "PostCompact" if hook.text("trigger") == Some("manual") => (self.activity, self.compacting) = (Activity::Idle, false),
+            "PreCompact" if hook.text("trigger") == Some("manual") => {
+                (self.activity, self.compacting) = (Activity::Active, true)
+            }
+            "PostCompact" if hook.text("trigger") == Some("manual") => {
+                (self.activity, self.compacting) = (Activity::Idle, false)
+            }
             // A dialog can open with no PermissionRequest, and this is then the only sign of it.
             "Notification" if notification == Some("permission_prompt") && self.state() != State::Blocked => {
                 let agents = once(&mut self.calls).chain(self.subagents.calls.values_mut());
@@ -178,7 +198,7 @@ impl Reducer {
             }
             // A turn that another hook halts has no Stop.
             "Notification" if notification == Some("idle_prompt") && self.open_calls().next().is_none() => {
-                self.activity = Activity::Idle;
+                (self.activity, self.expanding) = (Activity::Idle, false);
             }
             "Elicitation" => self.elicitations.open(server, self.calls_to(server) > 0),
             "ElicitationResult" => self.elicitations.answer(server),
@@ -200,7 +220,7 @@ impl Reducer {
     /// A turn starts or ends, so the main thread has no dialog open.
     fn reset(&mut self, activity: Activity) {
         (self.activity, self.failure, self.calls) = (activity, None, Calls::default());
-        (self.compacting, self.subagents.result_due) = (false, false);
+        (self.compacting, self.expanding, self.subagents.result_due) = (false, false, false);
         self.elicitations.end_turn();
         self.drop_orphaned_questions();
     }

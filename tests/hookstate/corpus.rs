@@ -43,7 +43,8 @@ fn the_listed_events_are_all_that_the_reducer_needs() {
         let (mut all, mut listed) = (Reducer::default(), Reducer::default());
         for hook in recording.hooks() {
             all.apply(hook);
-            if Reducer::EVENTS.iter().any(|event| hook["hook_event_name"] == *event) {
+            let unsafe_to_register = ["WorktreeCreate", "WorktreeRemove"];
+            if Reducer::EVENTS.iter().chain(&unsafe_to_register).any(|event| hook["hook_event_name"] == *event) {
                 listed.apply(hook);
             }
             assert_eq!(all, listed);

@@ -140,6 +140,12 @@ fn ids_free_text_and_finished_turns_do_not_tell_twins_apart() {
 }
 
 #[test]
+fn an_expansion_is_part_of_the_turn_that_follows_it() {
+    let finished = ending(Idle, "1", &["UserPromptExpansion", "UserPromptSubmit", "Stop"].map(plain));
+    assert_eq!(outcome(&ending(Active, "1", &[plain("UserPromptExpansion")]), Idle, &finished), Outcome::Wrong);
+}
+
+#[test]
 fn keywords_calls_and_work_left_running_do() {
     let differ = |known: &[Line], other: &[Line]| {
         assert_eq!(outcome(&ending(Blocked, "1", known), Idle, &ending(Idle, "1", known)), Outcome::Ambiguous);

@@ -169,6 +169,30 @@ fn the_failure_of_the_agent_that_writes_the_summary_ends_compact() {
 }
 
 #[test]
+fn a_command_that_expands_is_at_work_and_one_that_forks_before_any_prompt_ends_with_its_agent() {
+    let ends_in = |start: &[&str]| {
+        let started = after(Reducer::default(), start.iter().map(|event| plain(event)));
+        assert_eq!(started.state(), Active);
+        after(started, [sub(plain("SubagentStart")), sub(plain("SubagentStop"))]).state()
+    };
+    assert_eq!(ends_in(&["UserPromptExpansion"]), Idle);
+    assert_eq!(ends_in(&["UserPromptExpansion", "UserPromptSubmit"]), Active);
+    assert_eq!(ends_in(&["UserPromptSubmit", "UserPromptExpansion"]), Active);
+}
+
+#[test]
+fn a_hook_that_only_a_running_call_fires_ends_that_call_s_dialog_and_no_other() {
+    let signs =
+        [("Agent", sub(plain("SubagentStart"))), ("EnterWorktree", plain("WorktreeCreate")), ("ExitWorktree", plain("WorktreeRemove"))];
+    for (asking, _) in &signs {
+        for (tool, sign) in &signs {
+            let asked = hook("PermissionRequest", json!({"tool_name": asking}));
+            assert_eq!(after(working(), [asked, sign.clone()]).state(), if tool == asking { Active } else { Blocked });
+        }
+    }
+}
+
+#[test]
 fn an_elicitation_blocks_until_its_server_has_an_answer() {
     let from = |event, server| hook(event, json!({"mcp_server_name": server}));
     let mut reducer = after(working(), [from("Elicitation", "one")]);

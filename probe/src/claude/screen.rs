@@ -27,7 +27,7 @@ pub enum Reading {
     Covered {
         /// `None` for the transcript.
         panel: Option<Dialog>,
-        /// By the title, which stands still inside tmux: `false` proves nothing.
+        /// By the title, which stands still inside tmux, or a hint that may be hidden: `false` proves nothing.
         working: bool,
     },
     #[default]
@@ -49,6 +49,8 @@ impl Reading {
             (Reading::Covered { .. }, State::Active) | (Reading::Covered { panel: None, working: false }, _) => {
                 Some(said)
             }
+            // Older releases say `waiting` of the panel itself, while the turn goes on behind it.
+            (Reading::Covered { panel: Some(_), working: true }, State::Blocked) => Some(State::Active),
             // The status file overlooks some panels, and speaks of the very work that the exit dialog is about.
             (Reading::Covered { working: false, .. } | Reading::Dialog(Dialog { role: Role::Exit, .. }), _) => {
                 Some(State::Blocked)
@@ -81,10 +83,10 @@ pub fn read(screen: &str, title: &str, declared: &Dialogs) -> Reading {
             dialog => dialog.map_or(Reading::Unrecognised, Reading::Dialog),
         };
     };
-    if let Some(panel) = panel_above(&rows[..top], declared) {
-        return covered(Some(panel));
-    }
     let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
+    if let Some(panel) = panel_above(&rows[..top], declared) {
+        return Reading::Covered { panel: Some(panel), working: spinning || hinted };
+    }
     Reading::Input {
         text: rows[top + 1..bottom].join("\n").replacen(PROMPT_MARKS, "", 1).trim().to_owned(),
         working: spinning || hinted || spinner_shows(&rows[..top]),

@@ -10,14 +10,14 @@ use serde_untagged::UntaggedEnumVisitor;
 use std::path::{Component, Path};
 use std::{collections::BTreeMap, fmt, time::Duration};
 
-/// A range of Claude Code versions, such as ">=2.1.237" or ">=2.1.200, <2.1.300".
+/// A range of Claude Code versions, such as ">=2.1.237", ">=2.1.200, <2.1.300" or "<2.1.200 || >2.1.300".
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
-pub struct Versions(#[schemars(with = "String")] VersionReq);
+pub struct Versions(#[schemars(with = "String")] Vec<VersionReq>);
 
 impl Versions {
     pub fn admit(versions: &Option<Versions>, version: &Version) -> bool {
-        versions.as_ref().is_none_or(|versions| versions.0.matches(version))
+        versions.as_ref().is_none_or(|versions| versions.0.iter().any(|range| range.matches(version)))
     }
 }
 
@@ -25,17 +25,18 @@ impl TryFrom<String> for Versions {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let range = VersionReq::parse(&text).map_err(|error| format!("`{text}` is not a version range: {error}"))?;
-        if range.comparators.iter().any(|comparator| comparator.op == Op::Caret) {
+        let ranges: Result<Vec<_>, _> = text.split("||").map(VersionReq::parse).collect();
+        let ranges = ranges.map_err(|error| format!("`{text}` is not a version range: {error}"))?;
+        if ranges.iter().flat_map(|range| &range.comparators).any(|comparator| comparator.op == Op::Caret) {
             return Err(format!("`{text}` needs an operator: `=` for one version, `>=` for it and later ones"));
         }
-        Ok(Versions(range))
+        Ok(Versions(ranges))
     }
 }
 
 impl fmt::Display for Versions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        f.write_str(&self.0.iter().map(ToString::to_string).collect::<Vec<_>>().join(" || "))
     }
 }
 
