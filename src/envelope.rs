@@ -72,6 +72,11 @@ impl<'a> Envelope<'a> {
         self.response("status") == Some("teammate_spawned")
     }
 
+    /// The verdict of an `agent` hook's own agent, when it is no.
+    pub(crate) fn refuses(self) -> bool {
+        self.tool() == "StructuredOutput" && self.input()["ok"] == false
+    }
+
     /// The task that this call stopped, or waited for to its end.
     pub(crate) fn ended_task(self) -> Option<&'a str> {
         match self.tool() {

@@ -104,6 +104,10 @@ impl Reducer {
             Some(agent) if self.compacting && hook.event() == "StopFailure" && !self.subagents.knows(agent) => {
                 self.reset(Activity::Idle);
             }
+            // One that a Stop hook runs sends Claude back to work.
+            Some(agent) if self.activity == Activity::Idle && hook.refuses() && !self.subagents.knows(agent) => {
+                self.subagents.result_due = true;
+            }
             Some(agent) => {
                 if hook.event() == "SubagentStart" {
                     // A skill that forks before any prompt is the whole turn, and no Stop follows.

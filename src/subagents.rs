@@ -18,6 +18,9 @@ pub(crate) struct Subagents {
     /// There are teammates, at work or not.
     #[serde(skip_serializing_if = "Not::not")]
     team: bool,
+    /// On the releases that have `TeamCreate`, a teammate that stops does not wake the lead.
+    #[serde(skip_serializing_if = "Not::not")]
+    lead_sleeps: bool,
     /// An agent has stopped, and its result will start a turn unless a hook sends it back to work.
     #[serde(skip_serializing_if = "Not::not")]
     pub result_due: bool,
@@ -37,7 +40,7 @@ impl Subagents {
         match hook.event() {
             "SubagentStart" => _ = self.started.insert(agent.to_owned()),
             "SubagentStop" | "StopFailure" => {
-                let teammate = self.team && self.started.contains(agent);
+                let teammate = self.team && !self.lead_sleeps && self.started.contains(agent);
                 self.result_due |= teammate || hook.background_tasks("subagent").any(|listed| listed == agent);
                 self.forget(agent);
             }
@@ -54,6 +57,7 @@ impl Subagents {
     pub fn follow_call(&mut self, hook: Envelope) {
         self.background.extend(hook.launched_task().map(str::to_owned));
         self.team |= hook.spawned_teammate();
+        self.lead_sleeps |= hook.tool() == "TeamCreate";
         // An agent that its parent stops fires no SubagentStop.
         if let Some(task) = hook.ended_task() {
             self.forget(task);
@@ -75,7 +79,7 @@ impl Subagents {
             (&known - &self.background).iter().for_each(|ended| self.forget(ended));
             self.team = hook.background_tasks("teammate").next().is_some();
             if self.background.is_empty() && !self.team {
-                *self = Subagents::default();
+                *self = Subagents { lead_sleeps: self.lead_sleeps, ..Subagents::default() };
             }
         }
     }

@@ -182,14 +182,28 @@ fn a_command_that_expands_is_at_work_and_one_that_forks_before_any_prompt_ends_w
 
 #[test]
 fn a_hook_that_only_a_running_call_fires_ends_that_call_s_dialog_and_no_other() {
-    let signs =
-        [("Agent", sub(plain("SubagentStart"))), ("EnterWorktree", plain("WorktreeCreate")), ("ExitWorktree", plain("WorktreeRemove"))];
+    let signs = [
+        ("Agent", sub(plain("SubagentStart"))),
+        ("EnterWorktree", plain("WorktreeCreate")),
+        ("ExitWorktree", plain("WorktreeRemove")),
+    ];
     for (asking, _) in &signs {
         for (tool, sign) in &signs {
             let asked = hook("PermissionRequest", json!({"tool_name": asking}));
             assert_eq!(after(working(), [asked, sign.clone()]).state(), if tool == asking { Active } else { Blocked });
         }
     }
+}
+
+#[test]
+fn the_no_of_a_stop_hook_s_agent_is_work_until_the_next_stop() {
+    let verdict = |ok| sub(hook("PostToolUse", json!({"tool_name": "StructuredOutput", "tool_input": {"ok": ok}})));
+    assert_eq!(after(working(), [plain("Stop"), verdict(true)]).state(), Idle);
+    assert_eq!(after(working(), [plain("Stop"), verdict(false)]).state(), Active);
+    assert_eq!(after(working(), [plain("Stop"), verdict(false), plain("Stop")]).state(), Idle);
+    assert_eq!(after(working(), [verdict(false), notification("idle_prompt")]).state(), Idle);
+    let own = [sub(plain("SubagentStart")), verdict(false), sub(plain("SubagentStop"))];
+    assert_eq!(after(Reducer::default(), own).state(), Idle);
 }
 
 #[test]

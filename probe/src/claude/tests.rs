@@ -3,6 +3,7 @@
 use super::screen::{Reading, shows};
 use super::{Dialog, events};
 use crate::terminal::Screen;
+use hookstate::State;
 use proptest::prelude::*;
 
 fn screen(rows: &[&str]) -> String {
@@ -34,6 +35,18 @@ fn the_spinner_shows_work_when_the_title_does_not() {
     };
     assert!(working("✻ Thinking…\n   a tip") && working("✻ Waiting for 1 background agent\n\n❯ queued"));
     assert!(!working("✻ Waiting for 1 background agent\n✻ Worked for 3s") && !working("● Well…"));
+}
+
+#[test]
+fn a_turn_goes_on_behind_a_panel_whatever_the_status_says_of_the_panel() {
+    let beside_waiting = |footer| {
+        let rows = ["  /btw how many", "", "  Esc to close", "", "RULE", "❯", "RULE", footer];
+        read(&screen(&rows), "✳ Claude Code").beside(State::Blocked)
+    };
+    assert_eq!(
+        ["  esc to interrupt", "  ? for shortcuts"].map(beside_waiting),
+        [State::Active, State::Blocked].map(Some)
+    );
 }
 
 #[test]

@@ -185,3 +185,12 @@ pub fn only_with(owner: &str, keys: &[(&str, bool)]) -> Result<(), String> {
         None => Ok(()),
     }
 }
+
+#[test]
+fn a_range_may_leave_out_a_release() {
+    let range = Some(Versions::try_from(">=2.1.2, <2.1.4 || >2.1.4".to_owned()).unwrap());
+    assert_eq!(
+        [1, 3, 4, 5].map(|patch| Versions::admit(&range, &Version::new(2, 1, patch))),
+        [false, true, false, true]
+    );
+}
