@@ -45,7 +45,11 @@ fn a_failure_shows_the_stream_and_so_do_watch_and_the_viewer() {
     let outcome = project.run(&["a.toml", "--watch", "--html", "a.html"]).exits(1);
     let outcome =
         outcome.says("no option \"Maybe\"").says("│ → user: run it").says("│ ← control_request: can_use_tool");
-    assert_eq!(outcome.text().matches("requires_action").count(), 2, "once as it runs, and once in the report");
+    assert_eq!(
+        outcome.text().matches("requires_action").count(),
+        3,
+        "as it runs, as that is confirmed, and in the report"
+    );
     assert!(project.read("a.html").contains("← state: running   "));
 }
 

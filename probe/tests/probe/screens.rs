@@ -101,9 +101,8 @@ fn the_state_behind_the_transcript_and_a_panel_is_told() {
         { wait = 'active', expect = { screen = 'detailed transcript' } },
         { release = true }, { wait = 'idle', expect = { screen = 'detailed transcript' } },
     ]";
-    for (version, behind_the_panel) in every_version().zip(["blocked", "blocked", "active", "active"]) {
-        let wanted = ["active", &format!("{behind_the_panel} settings"), "active", "idle"];
-        assert_eq!(seen(scenario, version), wanted, "on {version}");
+    for version in every_version() {
+        assert_eq!(seen(scenario, version), ["active", "active settings", "active", "idle"], "on {version}");
     }
 }
 
