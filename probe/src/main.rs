@@ -24,6 +24,7 @@ mod terminal;
 mod trace;
 mod tracker;
 mod verdict;
+mod walk;
 mod worker;
 
 fn main() -> std::process::ExitCode {

@@ -2,13 +2,21 @@
 
 mod build;
 mod compare;
+mod haul;
 mod plan;
 mod room;
 mod runner;
 mod runs;
+mod search;
+mod suspect;
+mod walker;
 
 pub use build::Build;
 pub use compare::Comparison;
+pub use haul::Haul;
 pub use plan::{Planned, plan};
 pub use room::fit;
 pub use runner::Runner;
+pub use search::Search;
+pub use suspect::Suspect;
+pub use walker::Walker;

@@ -1,5 +1,5 @@
 use super::{plan::Planned, room, runs::Run, runs::Runs};
-use crate::{base::parallel, worker::Workers};
+use crate::{base::parallel, walk::Guide, worker::Workers};
 use anyhow::Result;
 use std::sync::Mutex;
 
@@ -33,6 +33,17 @@ impl Runner<'_> {
     }
 
     pub(super) fn once(&self, plan: Planned) -> Result<Run> {
-        Run::perform(self.workers, plan.scenario, plan.build, self.watch.map(|watch| watch as _))
+        self.perform(plan, None)
+    }
+
+    /// The plan's scenario gives the set-up, and the guide the rest.
+    pub(super) fn walk(&self, plan: Planned, guide: &mut Guide) -> Result<Run> {
+        self.perform(plan, Some(guide))
+    }
+
+    fn perform(&self, plan: Planned, guide: Option<&mut Guide>) -> Result<Run> {
+        let watch = self.watch.map(|watch| watch as _);
+        let (trace, usage) = self.workers.run(plan.scenario, guide, plan.build.path(), &plan.build.facts, watch)?;
+        Ok(Run::of(trace, usage, plan))
     }
 }

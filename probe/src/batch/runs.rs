@@ -1,8 +1,7 @@
-use super::build::Build;
+use super::plan::Planned;
 use crate::trace::{Event, Failure, Fault, Kept, Trace, Usage};
 use crate::verdict::{Finding, drift};
-use crate::{claude::events, scenario::Scenario, trace, worker::Workers};
-use anyhow::Result;
+use crate::{claude::events, trace};
 use hookstate::recording::Recording;
 
 #[derive(Default)]
@@ -15,15 +14,14 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn perform(workers: &Workers, scenario: &Scenario, build: &Build, watch: Option<&dyn Fn(&str)>) -> Result<Run> {
-        let (trace, usage) = workers.run(scenario, build.path(), &build.facts, watch)?;
+    pub fn of(trace: Trace, usage: Usage, Planned { scenario, build }: Planned) -> Run {
         let mut failures: Vec<_> = trace.failures().cloned().collect();
         let made = trace::distil(&trace, scenario, &build.facts.version).transpose();
         let recording = made.unwrap_or_else(|error| {
             failures.push(Failure { fault: Fault::unsure(error.cause), line: None, screen: String::new() });
             None
         });
-        Ok(Run { trace, usage, recording, failures })
+        Run { trace, usage, recording, failures }
     }
 
     fn hook_labels(&self) -> Vec<String> {

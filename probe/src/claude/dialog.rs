@@ -10,6 +10,8 @@ const KEY_HINTS: &[&str] =
     &["esc to", "esc cancel", "space to close", "enter to confirm", "enter to continue", "enter to select"];
 /// A hint that starts so is of a panel whose tabs or search box have the keyboard.
 const WAYS_DOWN: &[&str] = &["↓ to ", "Enter/↓ to "];
+/// Options that start so want words before Enter.
+const TEXT_FIELDS: &[&str] = &["Type something", "Tell Claude what to", "No, keep planning", "Type here to"];
 /// Rows with these change by themselves while the dialog stays the same one.
 const TICKING: &[&str] = &["automatically deny"];
 
@@ -80,6 +82,20 @@ impl Dialog {
         let place = |dialog: &Dialog| (dialog.cursor, dialog.above_options);
         let (moved, changed) = (place(self) != place(earlier), self.body != earlier.body);
         self.kind == earlier.kind && if self.role == Role::Panel { moved || changed } else { moved && !changed }
+    }
+
+    /// For each option, its first few words: as many as name it, since later ones may hold a path.
+    pub fn labels(&self) -> impl Iterator<Item = String> {
+        self.options.iter().enumerate().filter_map(|(index, option)| {
+            let bare = comparable(cells(option).next().unwrap_or_default().trim_end_matches('✔'));
+            let words: Vec<_> = bare.split(' ').collect();
+            let mut starts = (words.len().min(4)..=words.len()).map(|length| words[..length].join(" "));
+            starts.find(|start| self.find(start) == Ok(index))
+        })
+    }
+
+    pub fn is_text_field(label: &str) -> bool {
+        TEXT_FIELDS.iter().any(|words| label.starts_with(words))
     }
 
     /// The option with this label, or else the only one that starts with it.

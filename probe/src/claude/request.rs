@@ -64,7 +64,7 @@ pub struct Messages {
 
 impl Messages {
     pub fn shape(&self) -> Shape {
-        let tools = json::items(&self.body["tools"]);
+        let tools = self.tools();
         if HOOK_ROLES.iter().any(|words| self.has_role(words)) {
             return Shape::Side { asker: Asker::Hook, canned: None };
         }
@@ -131,6 +131,10 @@ impl Messages {
             .filter(|text| !text.starts_with("<system-reminder>") || text.contains("<task-id>"));
         let results = json::items(&message["content"]).iter().filter_map(|block| block["tool_use_id"].as_str());
         results.chain(own).map(str::trim).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn tools(&self) -> &[Value] {
+        json::items(&self.body["tools"])
     }
 
     pub fn streaming(&self) -> bool {

@@ -8,6 +8,7 @@ mod config;
 mod console;
 mod diff;
 mod doctor;
+mod explore;
 mod export;
 mod host;
 mod init;
@@ -23,6 +24,7 @@ mod schema;
 mod sessions;
 mod settings;
 mod show;
+mod traces;
 
 use crate::{base::interrupt, input::BadInput, verdict::Status};
 use anyhow::Result;
@@ -32,6 +34,7 @@ use std::process::ExitCode;
 const EXAMPLES: &str = "Examples:
   probe init && probe run scenarios/*.toml       set a project up and run its scenario
   probe check --tracker tracker.toml             find where your tracker shows the wrong state
+  probe explore --tracker tracker.toml           search for sessions that break it
   probe run --corpus --claude latest             see what the latest release changes
   probe bisect scenarios/plain-turn.toml --from 2.1.140 --to 2.1.150
 
@@ -49,6 +52,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Check(check::Check),
+    Explore(explore::Explore),
     Diff(diff::Diff),
     Bisect(bisect::Bisect),
     Show(show::Show),
@@ -86,6 +90,7 @@ fn execute(command: Command) -> Result<Status> {
     let done = match command {
         Command::Run(run) => return run.execute(),
         Command::Check(check) => return check.execute(),
+        Command::Explore(explore) => return explore.execute(),
         Command::Diff(diff) => return diff.execute(),
         Command::Merge(merge) => return merge.execute(),
         Command::Doctor(doctor) => return doctor.execute(),

@@ -1,15 +1,15 @@
 use super::console::{self, Progress};
 use super::host::Host;
 use super::options::{self, Judged, Reports};
-use super::origins::Origins;
+use super::{origins::Origins, traces::Traces};
 use crate::batch::{self, Comparison, Planned, Runner};
-use crate::report::{artefacts, terminal, viewer::Timeline};
+use crate::report::{terminal, viewer::Timeline};
 use crate::scenario::{self, Scenario};
 use crate::verdict::{Case, Grade, Report, Shard, Status};
-use crate::{base::atomic, claude::events, install::Wanted, store::Store, terminal::Mirror, trace::Trace};
+use crate::{claude::events, install::Wanted, store::Store, terminal::Mirror};
 use anyhow::Result;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{num::NonZero, sync::Mutex};
 
 /// Run scenarios against the real Claude Code and compare them with their recordings
@@ -53,9 +53,8 @@ pub struct Run {
     /// Mirror Claude's screen, one run at a time
     #[arg(long, conflicts_with = "jobs")]
     watch: bool,
-    /// Where a failed run leaves its trace and asciicast [default: traces in the cache]
-    #[arg(long, value_name = "DIR")]
-    traces: Option<PathBuf>,
+    #[command(flatten)]
+    traces: Traces,
     #[command(flatten)]
     judged: Judged,
     #[command(flatten)]
@@ -99,14 +98,12 @@ impl Run {
         };
         let gate = host.config.gate(self.fail_on);
         let comparison = Comparison::new(&runner, &examiner, &store, &gate, self.update);
-        let traces = self.traces.clone().unwrap_or_else(|| host.installer.cache.root.join("traces"));
         cases.extend(runner.run(&planned, |plan, mut runs| {
             let mut case = comparison.conclude(plan, &mut runs)?;
             let trace = runs.shown();
             case.timeline = (self.reports.html.is_some() || self.shard.is_some()).then(|| Timeline::of_trace(trace));
             if case.status <= Status::CouldNotTell {
-                case.kept =
-                    keep(&traces, &case, trace).inspect_err(|error| console::note(&format!("warning: {error:#}"))).ok();
+                case.kept = self.traces.keep(&host, &case, trace, None);
             }
             if self.watch {
                 console::draw(&mirror().finish());
@@ -116,6 +113,7 @@ impl Run {
         })?);
         drop(progress);
         if cases.iter().any(|case| case.kept.is_some()) {
+            let traces = self.traces.folder(&host);
             console::note(&format!("Traces and asciicasts of the runs that failed are in {}", traces.display()));
         }
         let files = scenarios.iter().filter(|scenario| !built_in.contains(&scenario.name));
@@ -143,12 +141,4 @@ impl Run {
         }
         Ok(())
     }
-}
-
-/// Each scenario and version has one place, so old traces do not pile up.
-fn keep(folder: &Path, case: &Case, trace: &Trace) -> Result<PathBuf> {
-    let path = |ending: &str| folder.join(case.claude.to_string()).join(format!("{}.{ending}", case.scenario));
-    atomic::write(&path("cast"), artefacts::cast(trace))?;
-    atomic::write(&path("trace.jsonl"), artefacts::trace(trace))?;
-    Ok(path("trace.jsonl"))
 }

@@ -75,9 +75,13 @@ impl Calm {
         self.settled.map(|since| (self.clock)() - since)
     }
 
+    pub fn lasts(&self) -> bool {
+        self.settled_for().is_some_and(|rest| rest >= LASTING)
+    }
+
     /// True once for each calm that lasts.
     pub fn has_just_lasted(&mut self) -> bool {
-        self.settled_for().is_some_and(|rest| rest >= LASTING) && !std::mem::replace(&mut self.lasted, true)
+        self.lasts() && !std::mem::replace(&mut self.lasted, true)
     }
 
     pub fn settled(&self) -> bool {

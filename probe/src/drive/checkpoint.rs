@@ -8,7 +8,7 @@ use hookstate::{State, recording};
 use std::time::Instant;
 
 impl World<'_> {
-    pub fn reach(&mut self, checkpoint: &Checkpoint, step: usize) -> Result<(), Fault> {
+    pub fn arrive(&mut self, checkpoint: &Checkpoint) -> Result<(), Fault> {
         let until: Vec<_> = checkpoint.until.iter().map(|clause| &clause.condition).collect();
         if matches!(checkpoint.goal, Goal::Quiet(_))
             || until.iter().any(|condition| condition.event() == Some("Notification"))
@@ -16,15 +16,18 @@ impl World<'_> {
             self.hooks.want_timers().into_iter().for_each(self.log);
         }
         match checkpoint.goal {
-            Goal::State(state) => self.wait_for_state(Some(state), &until)?,
+            Goal::State(state) => self.wait_for_state(Some(state), &until),
             Goal::Quiet(length) => {
                 let end = Instant::now() + length;
                 while Instant::now() < end {
                     self.tick()?;
                 }
-                self.wait_for_state(None, &until)?;
+                self.wait_for_state(None, &until)
             }
         }
+    }
+
+    pub fn take_stock(&mut self, checkpoint: &Checkpoint, step: usize) -> Result<(), Fault> {
         let snapshot = self.snapshot(checkpoint, step)?;
         (self.log)(Event::Checkpoint(Box::new(snapshot)));
         // The run goes on after these, so that its recording still shows what changed.

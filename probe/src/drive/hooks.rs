@@ -9,7 +9,7 @@ use std::{collections::HashSet, io};
 
 #[derive(Default)]
 pub struct Hooks {
-    stretch: Vec<Value>,
+    pub stretch: Vec<Value>,
     /// A timer's Notifications that no step has asked for. On a slow machine one
     /// can come before the step that waits for it.
     unasked: Vec<(i32, Value)>,
@@ -21,6 +21,8 @@ pub struct Hooks {
     /// Hooks that show Claude moving on, as a timer's do not.
     pub signs: usize,
     pub session: Option<String>,
+    /// The permission mode that a hook last named.
+    pub mode: String,
     pub usage: Usage,
 }
 
@@ -34,6 +36,7 @@ impl Hooks {
             return Ok(Event::OtherHook { pid, payload });
         }
         self.session = Envelope::new(&payload).session().map(str::to_owned).or(self.session.take());
+        Envelope::new(&payload).text("permission_mode").into_iter().for_each(|mode| mode.clone_into(&mut self.mode));
         let timer = events::from_a_timer(&payload);
         self.signs += usize::from(!timer);
         let kept = if timer && !self.timers_wanted {

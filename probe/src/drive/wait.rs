@@ -52,9 +52,11 @@ impl World<'_> {
 
     fn at_rest(&self) -> bool {
         let working = self.sight.state() == Ok(State::Active) && self.held().next().is_none();
-        !working
-            && self.sight.reading != Reading::Unrecognised
-            && self.calm.settled_for().is_some_and(|rest| rest > PATIENCE)
+        !working && self.sight.reading != Reading::Unrecognised && self.has_stalled()
+    }
+
+    pub fn has_stalled(&self) -> bool {
+        self.calm.settled_for().is_some_and(|rest| rest > PATIENCE)
     }
 
     fn stuck(&self, what: &str, awaiting: Awaiting) -> Fault {

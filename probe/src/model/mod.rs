@@ -6,9 +6,9 @@ mod script;
 mod threads;
 mod wire;
 
-use crate::base::template::Values;
+use crate::base::{json, template::Values};
 use crate::claude::{request::Messages, request::Shape};
-use crate::scenario::{Condition, Hold, Scenario, Step};
+use crate::scenario::{Condition, Hold, Reply, Scenario, Step};
 use crate::trace::{Event, Fault};
 use script::Script;
 use std::collections::{BTreeMap, VecDeque};
@@ -21,6 +21,8 @@ pub struct Model<'a> {
     exchanges: Vec<Exchange>,
     /// The scenario's conditions on requests, and whether each was met since the last checkpoint.
     watched: Vec<(&'a Condition, bool)>,
+    /// The holds of the requests that were left undecided since the last checkpoint.
+    asked: Vec<String>,
 }
 
 /// A response that is not yet written in full.
@@ -29,6 +31,8 @@ struct Exchange {
     connection: TcpStream,
     pieces: VecDeque<Piece>,
     resume: Instant,
+    /// The thread and its request, until a walk chooses the reply.
+    undecided: Option<(usize, Messages)>,
 }
 
 impl Exchange {
@@ -54,6 +58,10 @@ impl Exchange {
     fn held(&self) -> Option<&Hold> {
         if let Some(Piece::Hold(hold)) = self.pieces.front() { Some(hold) } else { None }
     }
+
+    fn unanswered(&self) -> Option<(&str, &Messages)> {
+        Some((&self.held()?.0, &self.undecided.as_ref()?.1))
+    }
 }
 
 impl<'a> Model<'a> {
@@ -62,7 +70,7 @@ impl<'a> Model<'a> {
         let watched =
             conditions.filter(|condition| matches!(condition, Condition::Model(_) | Condition::Classifier(_)));
         let watched = watched.map(|condition| (condition, false)).collect();
-        Model { script: Script::new(&scenario.replies, values), exchanges: Vec::new(), watched }
+        Model { script: Script::new(&scenario.replies, values), exchanges: Vec::new(), watched, asked: Vec::new() }
     }
 
     /// Returns the trace's event, for a request that the script answered.
@@ -77,6 +85,7 @@ impl<'a> Model<'a> {
                 return Ok(None);
             }
         };
+        let mut undecided = None;
         let plain = |status, body| (None, vec![wire::whole(status, &BTreeMap::new(), body)]);
         let (event, pieces) = match (request.method.as_str(), request.path.as_str()) {
             ("HEAD", _) => plain(200, ""),
@@ -94,8 +103,10 @@ impl<'a> Model<'a> {
                 let event = Event::Request {
                     from: response.from,
                     model: messages.model().to_owned(),
+                    tools: messages.tools().iter().map(|tool| json::plain(&tool["name"])).collect(),
                     answer: response.summary,
                 };
+                undecided = response.undecided.map(|thread| (thread, messages));
                 (Some(event), response.pieces)
             }
             (method, path) => {
@@ -104,14 +115,35 @@ impl<'a> Model<'a> {
                 )));
             }
         };
-        self.exchanges.push(Exchange {
-            id: request.id,
-            connection: request.connection,
-            pieces: pieces.into(),
-            resume: Instant::now(),
-        });
+        let (id, connection) = (request.id, request.connection);
+        let exchange = Exchange { id, connection, pieces: pieces.into(), resume: Instant::now(), undecided };
+        self.asked.extend(exchange.unanswered().map(|(hold, _)| hold.to_owned()));
+        self.exchanges.push(exchange);
         self.advance();
         Ok(event)
+    }
+
+    /// From now on a request with no reply left is held, until one is supplied.
+    pub fn leave_open(&mut self) {
+        self.script.leave_open();
+    }
+
+    /// It goes to the request that is held under the same name.
+    pub fn supply(&mut self, reply: &'a Reply) -> Result<(), Fault> {
+        let waits = |exchange: &&mut Exchange| exchange.undecided.is_some() && exchange.held() == reply.hold.as_ref();
+        let exchange = self.exchanges.iter_mut().find(waits).ok_or_else(|| Fault::unsure("the request has gone"))?;
+        if let Some((thread, request)) = exchange.undecided.take() {
+            exchange.pieces = self.script.decide(thread, &request, reply)?.into();
+        }
+        Ok(())
+    }
+
+    pub fn unanswered(&self) -> impl Iterator<Item = (&str, &Messages)> {
+        self.exchanges.iter().filter_map(Exchange::unanswered)
+    }
+
+    pub fn asked(&self) -> &[String] {
+        &self.asked
     }
 
     fn watch(&mut self, request: &Messages, shape: Shape) {
@@ -135,6 +167,7 @@ impl<'a> Model<'a> {
 
     pub fn forget_requests(&mut self) {
         self.watched.iter_mut().for_each(|(_, seen)| *seen = false);
+        self.asked.clear();
     }
 
     pub fn advance(&mut self) {

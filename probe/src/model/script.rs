@@ -16,6 +16,8 @@ pub struct Response {
     /// The scenario had no say in it.
     pub canned: bool,
     pub pieces: Vec<Piece>,
+    /// The thread, when a walk has yet to choose the reply.
+    pub undecided: Option<usize>,
 }
 
 pub struct Script<'a> {
@@ -42,16 +44,28 @@ impl<'a> Script<'a> {
         };
         self.close_calls(index, request)?;
         let taken = self.threads.take(index, request);
-        let (summary, mut pieces) = match (&taken, canned) {
-            (Some(taken), _) => self.give(index, taken, request)?,
-            (None, Some(said)) => (format!("{said} (canned)"), self.say(request, said)),
-            (None, None) => return Err(self.threads.exhausted(index)),
+        let open = self.threads[index].hold().filter(|_| self.threads.open_ended && taken.is_none());
+        let undecided = open.is_some().then_some(index);
+        let (summary, mut pieces) = match (&taken, open, canned) {
+            (Some(taken), ..) => self.give(index, taken, request)?,
+            (None, Some(hold), _) => ("held for the walk".to_owned(), vec![Piece::Hold(hold)]),
+            (None, None, Some(said)) => (format!("{said} (canned)"), self.say(request, said)),
+            (None, None, None) => return Err(self.threads.exhausted(index)),
         };
         // Claude asks for a suggestion as it starts its Stop hooks, and an instant answer would race them.
         if matches!(shape, Shape::Side { asker: Asker::Suggestion, .. }) {
             pieces.insert(usize::from(matches!(pieces.first(), Some(Piece::Hold(_)))), Piece::Read);
         }
-        Ok(Response { from: self.threads[index].name(), summary, canned: taken.is_none(), pieces })
+        Ok(Response { from: self.threads[index].name(), summary, canned: taken.is_none(), pieces, undecided })
+    }
+
+    pub fn leave_open(&mut self) {
+        self.threads.open_ended = true;
+    }
+
+    /// For a request that was left undecided.
+    pub fn decide(&mut self, thread: usize, request: &Messages, reply: &'a Reply) -> Result<Vec<Piece>, Fault> {
+        Ok(self.give(thread, &Taken { reply, repeated: false }, request)?.1)
     }
 
     fn classify(&mut self, request: &Messages, dialect: Dialect) -> Result<Response, Fault> {
@@ -59,7 +73,7 @@ impl<'a> Script<'a> {
             Some(said) => (said.clone(), self.say(request, &said)),
             None => ("error 503".to_owned(), vec![wire::error(503, None, &BTreeMap::new(), false)]),
         };
-        Ok(Response { from: "classifier".to_owned(), summary, canned: false, pieces })
+        Ok(Response { from: "classifier".to_owned(), summary, canned: false, pieces, undecided: None })
     }
 
     fn say(&mut self, request: &Messages, said: &str) -> Vec<Piece> {

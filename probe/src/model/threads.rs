@@ -4,7 +4,7 @@
 use crate::base::json;
 use crate::claude::request::{self, Messages};
 use crate::scenario::{Asker, Call, Hold, Reply};
-use crate::trace::Fault;
+use crate::{trace::Fault, walk};
 use serde_json::{Value, json};
 use std::collections::{HashMap, VecDeque};
 use std::ops::{Index, IndexMut};
@@ -34,6 +34,8 @@ pub struct Threads<'a> {
     sessions: HashMap<String, usize>,
     /// The last reply without `for` that another asker took, and who that was.
     lent: Option<(&'a Reply, Asker)>,
+    /// In a walk, replies are written after their requests have come.
+    pub open_ended: bool,
 }
 
 /// A reply, and whether it was given before.
@@ -54,6 +56,17 @@ impl Thread<'_> {
             Owner::Session(_) => "nested session".to_owned(),
             Owner::Side(asker) => format!("side call ({})", word(asker)),
         }
+    }
+
+    /// The name under which a walk holds its requests. Other side calls are answered as in any scenario.
+    pub fn hold(&self) -> Option<Hold> {
+        let name = match &self.owner {
+            Owner::Main => walk::MAIN,
+            Owner::Agent(input) => input["description"].as_str()?,
+            Owner::Side(Asker::Compaction) => walk::COMPACTION,
+            Owner::Side(_) | Owner::Session(_) => return None,
+        };
+        Some(Hold(name.to_owned()))
     }
 
     /// How sure it is that an agent's first request is this thread's. Any higher grade wins.
@@ -83,7 +96,13 @@ impl Thread<'_> {
 
 impl<'a> Threads<'a> {
     pub fn new(replies: &'a [Reply]) -> Self {
-        let mut threads = Threads { all: Vec::new(), agents: HashMap::new(), sessions: HashMap::new(), lent: None };
+        let mut threads = Threads {
+            all: Vec::new(),
+            agents: HashMap::new(),
+            sessions: HashMap::new(),
+            lent: None,
+            open_ended: false,
+        };
         threads.add(Owner::Main, replies);
         threads
     }
@@ -147,7 +166,9 @@ impl<'a> Threads<'a> {
             Owner::Agent(input) => input["prompt"].as_str().is_some_and(|prompt| request.opens_with(prompt)),
             _ => false,
         };
-        let scripted = |index: &usize| !self.all[*index].left.is_empty() || !self.all[*index].failing.is_empty();
+        let scripted = |index: &usize| {
+            self.open_ended || !self.all[*index].left.is_empty() || !self.all[*index].failing.is_empty()
+        };
         (0..self.all.len()).filter(scripted).rfind(opens).filter(|_| self.agents.is_empty())
     }
 

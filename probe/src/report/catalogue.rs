@@ -13,7 +13,8 @@ const INTRODUCTION: &str = "# What Claude Code fires
 
 Each row of a table is one checkpoint: what the user did, the hooks that followed in order, and the true state.
 **Blind** marks a checkpoint that no hook announces. `sub:` marks a subagent's hook, and `other:` another session's. Versions that share a table differ
-at most in payload fields, which [the last section](#payload-fields) lists.
+at most in payload fields, which [the last section](#payload-fields) lists. [Events](#events) and [Tools](#tools) lead from a
+name to a scenario.
 
 In the `auto-` scenarios the classifier's verdict is scripted. They measure the wiring, not the classifier's judgement.
 ";
@@ -45,7 +46,23 @@ pub fn render(scenarios: &[Scenario], recordings: &[Recording]) -> String {
         );
         sections.extend(tables.iter().map(|(table, versions)| format!("\n**{}**\n\n{table}", versions.join(", "))));
     }
-    page + &sections + &payload_fields(scenarios.iter().map(|scenario| of(scenario)).collect())
+    let by_scenario: Vec<_> = scenarios.iter().map(|scenario| of(scenario)).collect();
+    let index = |title, field| index(title, field, &by_scenario.concat());
+    page + &index("Events", "hook_event_name") + &index("Tools", "tool_name") + &sections + &payload_fields(by_scenario)
+}
+
+/// For each value of that field, the scenario that shows it with the fewest other hooks.
+fn index(title: &str, field: &str, recordings: &[&Recording]) -> String {
+    let mut shown = BTreeMap::<_, Vec<_>>::new();
+    for recording in recordings {
+        for name in recording.hooks().filter_map(|hook| hook[field].as_str()) {
+            shown.entry(name).or_default().push((recording.hooks().count(), &recording.header.scenario));
+        }
+    }
+    let row = |(name, found): (&str, Vec<_>)| {
+        found.into_iter().min().map(|(_, scenario)| format!("| {} | [{scenario}](#{scenario}) |\n", escape(name)))
+    };
+    format!("\n## {title}\n\n| Name | Seen in |\n|---|---|\n{}", shown.into_iter().filter_map(row).collect::<String>())
 }
 
 fn table(recording: &Recording) -> String {

@@ -1,6 +1,6 @@
 //! Misses grouped by cause, and the places where hooks are not enough.
 
-use super::section::{Item, Section, Tone};
+use super::section::{Detail, Item, Section, Tone};
 use crate::base::{text, text::count};
 use crate::verdict::{Case, Class, Diagnosis, Report, Spot};
 use std::collections::{BTreeMap, BTreeSet};
@@ -87,11 +87,12 @@ pub fn failing(report: &Report, in_full: bool) -> Vec<Section> {
     ]
 }
 
-pub fn tolerated(report: &Report, blind_spots: bool) -> Vec<Section> {
+pub fn tolerated(report: &Report, Detail { verbose, blind_spots }: Detail) -> Vec<Section> {
     let mut accepted: BTreeMap<_, usize> = BTreeMap::new();
     all(report).filter_map(|(_, miss)| miss.accepted.as_ref()).for_each(|why| *accepted.entry(why).or_default() += 1);
-    // One shard sees only some of the misses.
-    let unused = report.accepted.iter().filter(|why| !accepted.contains_key(why) && report.part().is_none());
+    // One shard sees only some of the misses, and so does a search.
+    let whole = report.part().is_none() && report.explored.is_none();
+    let unused = report.accepted.iter().filter(|why| !accepted.contains_key(why) && whole);
     let mut sections = vec![
         Section::new(
             "Accepted, but no longer missed: remove these from the tracker file",
@@ -108,7 +109,8 @@ pub fn tolerated(report: &Report, blind_spots: bool) -> Vec<Section> {
     if blind_spots {
         sections.extend(report.cases.chunk_by(|a, b| a.claude == b.claude).map(blind));
     }
-    sections.push(ambiguous(report, |spot| blind_spots || spot.note.is_empty()));
+    sections
+        .push(ambiguous(report, |spot| blind_spots || spot.note.is_empty() && (verbose || report.explored.is_none())));
     sections
 }
 

@@ -4,6 +4,7 @@ pub mod artefacts;
 pub mod bisect;
 pub mod catalogue;
 mod changes;
+mod explored;
 pub mod fixtures;
 pub mod junit;
 pub mod markdown;

@@ -1,7 +1,7 @@
 //! A report as sections of lines, most serious first. Every format prints these.
 
 use super::section::{Detail, Item, Section, Tone};
-use super::{changes, misses};
+use super::{changes, explored, misses};
 use crate::base::text;
 use crate::verdict::{Case, Finding, Grade, Report, Status};
 use serde::Serialize;
@@ -42,7 +42,8 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
                 && (drifted.len() <= DIFFS_SHOWN || case.baseline.as_ref() == Some(&case.claude))
     });
 
-    let mut sections = misses::failing(report, detail.verbose || drifted.is_empty());
+    let mut sections = misses::failing(report, detail.verbose || drifted.is_empty() && report.explored.is_none());
+    sections.extend(report.explored.iter().map(explored::found));
     let length = if detail.verbose { changes::Length::Verbose } else { changes::Length::Short };
     sections.extend(changes::sections(
         drifted.iter().map(|(case, changes, _)| (case.scenario.as_str(), changes.as_slice())),
@@ -66,7 +67,8 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
             diffs.map(|(case, _, diff)| Item { line: name(case), detail: (*diff).clone() }),
         ),
     ]);
-    sections.extend(misses::tolerated(report, detail.blind_spots));
+    sections.extend(misses::tolerated(report, detail));
+    sections.extend(report.explored.iter().filter(|_| detail.verbose).flat_map(explored::reached));
     sections.retain(|section| !section.items.is_empty());
     sections
 }

@@ -27,6 +27,7 @@ pub fn lines(report: &Report) -> Vec<String> {
     let misses: Vec<_> = report.cases.iter().flat_map(|case| &case.judgement.misses).collect();
     let lines = [
         report.sandbox.filter(|sandbox| *sandbox == Strength::Light).map(|sandbox| format!("Sandbox: {sandbox}")),
+        report.explored.as_ref().map(|explored| super::explored::tally(explored, report.cases.len())),
         (report.score.checkpoints > 0).then(|| score(&report.subject, report.score, &misses)),
         report.checked_nothing().then(|| "Nothing was checked: every scenario was skipped".to_owned()),
         Some(counts.join(", ")),

@@ -58,6 +58,14 @@ pub struct Checkpoint {
     pub ambiguous: Option<Ambiguous>,
 }
 
+impl Checkpoint {
+    /// With no conditions.
+    pub fn at(goal: Goal) -> Self {
+        let (until, expect, forbid, measure) = Default::default();
+        Checkpoint { goal, until, expect, forbid, measure, concurrent: false, ambiguous: None }
+    }
+}
+
 /// One action, or one checkpoint (`wait` or `quiet`).
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

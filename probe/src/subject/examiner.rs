@@ -60,7 +60,8 @@ impl Examiner {
         self.subject.tracker().map(|(adapter, _)| adapter)
     }
 
-    fn meaning(&self, word: &str) -> Result<Vec<State>> {
+    /// The states that a word of the subject's may stand for.
+    pub fn meaning(&self, word: &str) -> Result<Vec<State>> {
         let own = || State::ALL.into_iter().filter(|state| state.as_str() == word).collect();
         self.adapter().map_or_else(|| Ok(own()), |adapter| adapter.meaning(word))
     }

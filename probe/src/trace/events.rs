@@ -39,6 +39,8 @@ pub enum Event {
     Request {
         from: String,
         model: String,
+        /// The names of those that it offers.
+        tools: Vec<String>,
         answer: String,
     },
     /// `None` while the sources disagree.

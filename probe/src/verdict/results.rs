@@ -1,7 +1,7 @@
 //! All the cases of one command, which every report format is made from.
 
 use super::case::{Case, Status};
-use super::score::Score;
+use super::{explored::Explored, score::Score};
 use crate::{input::bad, sandbox::Strength};
 use anyhow::{Context, Result, bail};
 use hookstate::State;
@@ -27,6 +27,9 @@ pub struct Report {
     /// Recordings that no scenario at hand makes.
     #[serde(default)]
     pub orphans: BTreeSet<String>,
+    /// Only for a search, whose cases are its sessions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explored: Option<Explored>,
     pub cases: Vec<Case>,
 }
 
@@ -61,9 +64,9 @@ impl Report {
     pub const REFERENCE: &str = "the reference reducer";
 
     pub fn new(subject: String, cases: Vec<Case>) -> Self {
-        let (accepted, score, indistinct, orphans) = Default::default();
+        let (accepted, score, indistinct, orphans, explored) = Default::default();
         let (format, sandbox, shard, memory) = (Report::FORMAT, None, None, 0);
-        Report { format, subject, sandbox, shard, accepted, memory, score, indistinct, orphans, cases }
+        Report { format, subject, sandbox, shard, accepted, memory, score, indistinct, orphans, explored, cases }
     }
 
     /// Brings the order and the counts up to date with the cases.
@@ -88,6 +91,11 @@ impl Report {
         for report in reports {
             if report.subject != merged.subject {
                 return Err(bad(format!("one report is of {}, and another of {}", report.subject, merged.subject)));
+            }
+            match (&mut merged.explored, report.explored) {
+                (Some(all), Some(more)) => all.merge(more),
+                (None, None) => {}
+                _ => return Err(bad("one report is of `probe explore`, and another is not")),
             }
             merged.sandbox = merged.sandbox.into_iter().chain(report.sandbox).min();
             merged.accepted.extend(report.accepted);

@@ -47,13 +47,14 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
         Task::Replay { recording } => {
             tracker::replay(&tracker.context("no tracker to replay to")?, &recording.parse()?).map(Outcome::Replayed)
         }
-        Task::Run { scenario, own, facts, watched } => {
+        Task::Run { scenario, own, mut guide, facts, watched } => {
             let scenario = Scenario::parse_with(scenario, |_, _| Ok(own))?
                 .for_version(&facts.version)?
                 .context("the scenario skips this version")?;
             let log =
                 |event: Event| send(&Message::Event(Timed { ms: start.elapsed().as_millis() as u64, event }), watched);
-            let mut usage = drive::run(&scenario, &facts.events, &sandbox, tracker.as_ref(), &log)?;
+            let mut usage =
+                drive::run(&scenario, guide.as_deref_mut(), &facts.events, &sandbox, tracker.as_ref(), &log)?;
             // A child's CPU time counts once it has been reaped.
             drop(sandbox);
             let children = getrusage(UsageWho::RUSAGE_CHILDREN)?;
@@ -62,7 +63,7 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
             );
             usage.claude_cpu = cpu.saturating_sub(usage.recorder_cpu);
             (usage.wall, usage.worker_memory) = (start.elapsed(), platform::peak_memory());
-            Ok(Outcome::Ran(usage))
+            Ok(Outcome::Ran(usage, guide))
         }
     }
 }

@@ -11,7 +11,7 @@ pub use parent::Workers;
 use crate::drive::inspect::Facts;
 use crate::trace::{Timed, Usage};
 use crate::tracker::{Replayed, Tracker};
-use crate::{input::Source, sandbox, scenario::own::Own};
+use crate::{input::Source, sandbox, scenario::own::Own, walk::Guide};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -29,6 +29,7 @@ enum Task {
     Run {
         scenario: Source,
         own: Own,
+        guide: Option<Box<Guide>>,
         facts: Facts,
         watched: bool,
     },
@@ -48,6 +49,6 @@ enum Outcome {
     NoNamespaces(sandbox::NoNamespaces),
     Nothing,
     Facts(Facts),
-    Ran(Usage),
+    Ran(Usage, Option<Box<Guide>>),
     Replayed(Replayed),
 }

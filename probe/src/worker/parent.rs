@@ -3,7 +3,7 @@ use crate::base::{interrupt, threads};
 use crate::sandbox::{Spec, Strength};
 use crate::trace::{Event, Failure, Fault, Timed, Trace, Usage};
 use crate::tracker::{Replayed, Tracker};
-use crate::{drive::inspect::Facts, platform::Bind, scenario::Scenario};
+use crate::{drive::inspect::Facts, platform::Bind, scenario::Scenario, walk::Guide};
 use anyhow::{Context, Result, anyhow, bail};
 use hookstate::recording::Recording;
 use std::io::{BufRead, BufReader, Write};
@@ -52,6 +52,7 @@ impl Workers {
     pub fn run(
         &self,
         scenario: &Scenario,
+        guide: Option<&mut Guide>,
         claude: &Path,
         facts: &Facts,
         watch: Option<&dyn Fn(&str)>,
@@ -60,6 +61,7 @@ impl Workers {
         let task = Task::Run {
             scenario: scenario.source.clone(),
             own: scenario.own.clone(),
+            guide: guide.as_deref().cloned().map(Box::new),
             facts: facts.clone(),
             watched: watch.is_some(),
         };
@@ -71,7 +73,10 @@ impl Workers {
         });
         interrupt::check()?;
         let fault = match outcome {
-            Ok(Outcome::Ran(usage)) => return Ok((trace, usage)),
+            Ok(Outcome::Ran(usage, walked)) => {
+                guide.into_iter().zip(walked).for_each(|(guide, walked)| *guide = *walked);
+                return Ok((trace, usage));
+            }
             Ok(_) => Fault::unsure("the worker answered another question"),
             Err(error) => error.into(),
         };

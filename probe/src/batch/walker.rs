@@ -1,0 +1,93 @@
+//! One session of a search, run and judged.
+
+use super::{plan::Planned, runner::Runner, runs::Runs};
+use crate::verdict::{Case, Cause, Finding, Grade, Judgement, Status};
+use crate::walk::{Guide, Plan, Style};
+use crate::{batch::build::Build, input::Source, scenario::Scenario, subject::Examiner};
+use anyhow::Result;
+use semver::Version;
+use std::collections::BTreeSet;
+
+#[derive(Clone, Copy)]
+pub struct Walker<'a> {
+    pub runner: &'a Runner<'a>,
+    pub build: &'a Build,
+    pub examiner: &'a Examiner,
+}
+
+pub struct Walked {
+    pub guide: Guide,
+    pub runs: Runs,
+}
+
+impl Walked {
+    /// A walk has no script for Claude to leave, so whatever stops one is probe's own fault.
+    pub fn case(&self, name: &str, claude: &Version, judgement: Judgement) -> Case {
+        let mut findings = self.runs.findings();
+        for finding in &mut findings {
+            if let Finding::Failure { failure, .. } = finding {
+                failure.fault.finding = false;
+            }
+        }
+        let runs = self.runs.usage.clone();
+        Case { findings, judgement, runs, ..Case::new(name, claude, Status::Passed) }.decide(Grade::Value)
+    }
+
+    pub fn scenario(&self) -> String {
+        self.guide.session.scenario("A session of probe explore, as far as it went", Style::Exact)
+    }
+}
+
+pub(super) fn parse(name: &str, text: String) -> Result<Scenario> {
+    Scenario::parse(Source { path: format!("{name}.toml").into(), text })
+}
+
+impl Walker<'_> {
+    pub fn walk(&self, name: &str, mut guide: Guide) -> Result<Walked> {
+        let scenario = parse(name, guide.session.blank())?;
+        let mut runs = Runs::default();
+        runs.add(self.runner.walk(Planned { scenario: &scenario, build: self.build }, &mut guide)?);
+        Ok(Walked { guide, runs })
+    }
+
+    pub fn follow(&self, name: &str, plan: &Plan) -> Result<Walked> {
+        self.walk(name, Guide::following(plan))
+    }
+
+    /// Runs a scenario as `probe run` does.
+    pub fn run(&self, name: &str, text: String) -> Result<Judgement> {
+        let mut runs = Runs::default();
+        runs.add(self.runner.once(Planned { scenario: &parse(name, text)?, build: self.build })?);
+        self.examine(&self.examiner.judge, &runs)
+    }
+
+    /// Whether it has such a miss, before any twin is run.
+    pub fn may_show(&self, walked: &Walked, cause: &Cause) -> Result<bool> {
+        let judgement = self.examine(&self.examiner.judge, &walked.runs)?;
+        Ok(judgement.misses.iter().any(|miss| miss.fails() && Cause::of(miss) == *cause))
+    }
+
+    fn examine(&self, judge: &hookstate::Judge, runs: &Runs) -> Result<Judgement> {
+        let examined = runs.agreed().map(|recording| self.examiner.examine_with(judge, recording, &runs.words));
+        Ok(examined.transpose()?.unwrap_or_default())
+    }
+
+    /// Nobody has recorded a twin for a new session, so it runs the likely ones: the same session without a move
+    /// that fired no hook, and that left the very state which the subject shows.
+    pub fn judge(&self, name: &str, Walked { guide, runs }: &Walked) -> Result<Judgement> {
+        let (mut judge, mut tried) = (std::borrow::Cow::Borrowed(&self.examiner.judge), BTreeSet::new());
+        loop {
+            let judgement = self.examine(&judge, runs)?;
+            // A subject that is wrong once may stay so, and each further miss would cost runs for nothing.
+            let Some(miss) = judgement.misses.iter().find(|miss| miss.fails()) else {
+                return Ok(judgement);
+            };
+            let meant = self.examiner.meaning(&miss.shown)?;
+            let mut suspects = guide.session.silent_moves(miss.step).filter(|(_, left)| meant.contains(left));
+            let Some((index, _)) = suspects.find(|(index, _)| tried.insert(*index)) else { return Ok(judgement) };
+            let twin =
+                self.follow(&format!("{name} without move {}", index + 1), &guide.session.plan.without(index))?;
+            twin.runs.agreed().into_iter().for_each(|twin| judge.to_mut().learn(twin));
+        }
+    }
+}

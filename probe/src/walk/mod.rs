@@ -1,0 +1,24 @@
+//! A session that nobody wrote: which moves are possible, which comes next, how it reads
+//! as a scenario, and how it shrinks. All of it is pure.
+
+mod calls;
+mod choice;
+mod dice;
+mod moves;
+mod plan;
+mod reached;
+mod script;
+mod session;
+mod shrink;
+mod situation;
+#[cfg(test)]
+mod tests;
+
+pub use calls::Tool;
+pub use choice::Guide;
+pub use plan::Plan;
+pub use reached::{Memory, Reached};
+pub use script::Style;
+pub use session::Session;
+pub use shrink::shrink;
+pub use situation::{COMPACTION, Choice, MAIN, Question, Request, Situation};

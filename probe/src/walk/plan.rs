@@ -1,0 +1,65 @@
+//! How a session starts, and its moves.
+
+use super::dice::Dice;
+use super::moves::Move;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Plan {
+    pub start: Start,
+    pub moves: Vec<Move>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Start {
+    /// `None` is the default mode.
+    pub mode: Option<String>,
+    pub headless: bool,
+    /// Newer releases run every agent in the background unless told not to.
+    pub foreground: bool,
+}
+
+impl Start {
+    pub(super) fn draw(dice: &mut Dice) -> Start {
+        let others = [(3, "auto"), (1, "acceptEdits"), (1, "bypassPermissions"), (1, "dontAsk"), (2, "plan")];
+        let modes = others.map(|(weight, mode)| (weight, Some(mode.to_owned()))).into_iter().chain([(10, None)]);
+        Start { mode: dice.pick(modes).flatten(), headless: dice.below(4) == 0, foreground: dice.below(5) == 0 }
+    }
+
+    /// A scenario's tables, with what its replies and steps need.
+    pub(super) fn tables(&self, needs: impl Fn(&str) -> bool) -> String {
+        let allowed = [("\"probe gate", "Bash(probe gate:*)"), ("mcp__", "mcp__probe__ask")];
+        let allowed: Vec<_> = allowed.into_iter().filter(|(sign, _)| needs(sign)).map(|(_, rule)| rule).collect();
+        let allow = format!("settings.permissions.allow = {}", toml::Value::from(allowed.clone()));
+        let mode = format!("mode = \"{}\"", self.mode.as_deref().unwrap_or_default());
+        let claude = [
+            (self.mode.is_some(), mode.as_str()),
+            (self.headless, "headless = true"),
+            (needs("mcp__"), "mcp = true"),
+            (self.foreground, "env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS = \"1\""),
+            (mode.contains("bypass"), "settings.skipDangerousModePermissionPrompt = true"),
+            (!allowed.is_empty(), &allow),
+            (needs("rmdir"), "settings.permissions.deny = [\"Bash(rmdir:*)\"]"),
+        ];
+        let files = [
+            (needs("notes.txt"), "\"notes.txt\" = \"Words.\""),
+            (needs("tidy"), r#"".claude/skills/tidy/SKILL.md" = "---\ndescription: Tidies up\n---\nTidy up.""#),
+        ];
+        let home = [(needs("outside.txt"), "\"outside.txt\" = \"Words.\"")];
+        let table = |(name, lines): (&str, &[(bool, &str)])| {
+            let lines: String =
+                lines.iter().filter(|(needed, _)| *needed).map(|(_, line)| format!("{line}\n")).collect();
+            (!lines.is_empty()).then(|| format!("\n[{name}]\n{lines}"))
+        };
+        [("claude", &claude[..]), ("files", &files), ("home", &home)].into_iter().filter_map(table).collect()
+    }
+}
+
+impl Plan {
+    /// The same without one move.
+    pub fn without(&self, index: usize) -> Plan {
+        let mut plan = self.clone();
+        plan.moves.remove(index);
+        plan
+    }
+}
