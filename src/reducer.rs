@@ -66,6 +66,9 @@ pub struct Reducer {
     /// A slash command is being expanded, and no prompt has come of it yet.
     #[serde(skip_serializing_if = "Not::not")]
     expanding: bool,
+    /// The conversation has no reply yet.
+    #[serde(skip_serializing_if = "Not::not")]
+    unanswered: bool,
 }
 
 impl Reducer {
@@ -158,7 +161,10 @@ impl Reducer {
             // Compaction can come in the middle of a turn.
             "SessionStart" if hook.text("source") == Some("compact") => {}
             // A kill fires no SessionEnd, and takes the background work with it.
-            "SessionStart" => self.switch(Activity::Idle, self.activity == Activity::Ended),
+            "SessionStart" => {
+                self.switch(Activity::Idle, self.activity == Activity::Ended);
+                self.unanswered = matches!(hook.text("source"), Some("startup" | "clear"));
+            }
             "SessionEnd" => self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume"))),
             // A hook that Claude did not wait for can come after the session's end, or after the next prompt.
             _ if self.activity == Activity::Ended => {}
@@ -174,6 +180,7 @@ impl Reducer {
                 self.reset(Activity::Active);
             }
             "Stop" => {
+                self.unanswered = false;
                 self.subagents.follow_list(hook);
                 self.reset(Activity::Idle);
             }
@@ -186,6 +193,8 @@ impl Reducer {
                 let auth = matches!(hook.text("error"), Some("authentication_failed" | "oauth_org_not_allowed"));
                 self.failure = Some(if auth { ApiFailure::ProviderAuth } else { ApiFailure::Other });
             }
+            // With nothing to compact, /compact ends here.
+            "PreCompact" if self.unanswered => {}
             // Automatic compaction is part of a turn; /compact is a turn of its own.
             "PreCompact" if hook.text("trigger") == Some("manual") => {
                 (self.activity, self.compacting) = (Activity::Active, true)
@@ -208,7 +217,7 @@ impl Reducer {
             "ElicitationResult" => self.elicitations.answer(server),
             _ => {
                 if self.calls.apply(hook, self.next_rank()) {
-                    self.activity = Activity::Active;
+                    (self.activity, self.unanswered) = (Activity::Active, false);
                     // A queued prompt's turn can start with no UserPromptSubmit.
                     self.note_prompt(hook);
                     self.subagents.follow_call(hook);

@@ -207,6 +207,18 @@ fn the_no_of_a_stop_hook_s_agent_is_work_until_the_next_stop() {
 }
 
 #[test]
+fn compact_ends_at_once_in_a_conversation_with_no_reply() {
+    let compacts = |source, since: Value| {
+        let start =
+            [hook("SessionStart", json!({"source": source})), plain("UserPromptSubmit"), since, plain("Interrupt")];
+        after(Reducer::default(), start).apply(&hook("PreCompact", json!({"trigger": "manual"}))) == Active
+    };
+    assert!(!compacts("startup", plain("StopFailure")) && !compacts("clear", plain("StopFailure")));
+    assert!(compacts("resume", plain("StopFailure")));
+    assert!(compacts("startup", plain("Stop")) && compacts("startup", call("PreToolUse", "a")));
+}
+
+#[test]
 fn an_elicitation_blocks_until_its_server_has_an_answer() {
     let from = |event, server| hook(event, json!({"mcp_server_name": server}));
     let mut reducer = after(working(), [from("Elicitation", "one")]);

@@ -72,8 +72,7 @@ impl Walker<'_> {
         Ok(examined.transpose()?.unwrap_or_default())
     }
 
-    /// Nobody has recorded a twin for a new session, so it runs the likely ones: the same session without a move
-    /// that fired no hook, and that left the very state which the subject shows.
+    /// Nobody has recorded a twin for a new session, so it runs the likely ones.
     pub fn judge(&self, name: &str, Walked { guide, runs }: &Walked) -> Result<Judgement> {
         let (mut judge, mut tried) = (std::borrow::Cow::Borrowed(&self.examiner.judge), BTreeSet::new());
         loop {
@@ -82,11 +81,11 @@ impl Walker<'_> {
             let Some(miss) = judgement.misses.iter().find(|miss| miss.fails()) else {
                 return Ok(judgement);
             };
-            let meant = self.examiner.meaning(&miss.shown)?;
-            let mut suspects = guide.session.silent_moves(miss.step).filter(|(_, left)| meant.contains(left));
-            let Some((index, _)) = suspects.find(|(index, _)| tried.insert(*index)) else { return Ok(judgement) };
-            let twin =
-                self.follow(&format!("{name} without move {}", index + 1), &guide.session.plan.without(index))?;
+            let likely = guide.session.likely_twins(miss.step, &self.examiner.meaning(&miss.shown)?);
+            let Some((how, plan)) = likely.into_iter().find(|(_, plan)| tried.insert(plan.clone())) else {
+                return Ok(judgement);
+            };
+            let twin = self.follow(&format!("{name} {how}"), &plan)?;
             twin.runs.agreed().into_iter().for_each(|twin| judge.to_mut().learn(twin));
         }
     }

@@ -69,6 +69,7 @@ fn candidates(now: &Situation, made: &[Move], dice: &mut Dice) -> Vec<(usize, Mo
         (8, Deed::Skill),
         (3, Deed::Exit),
         (28, Deed::Escape),
+        (if made.last().is_some_and(Move::is_prompt) { 6 } else { 0 }, Deed::TakeBack),
         (14, Deed::Feedback),
         (8, Deed::Linger),
         (8, Deed::SendToBackground),

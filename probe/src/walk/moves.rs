@@ -24,6 +24,8 @@ pub enum Deed {
     Skill,
     Exit,
     Escape,
+    /// Returns what is queued to the input box.
+    TakeBack,
     /// No, and what to do instead.
     Feedback,
     /// Leaves a fresh dialog alone until its Notification.
@@ -72,6 +74,11 @@ impl Move {
         }
     }
 
+    /// During a turn, it is queued.
+    pub(super) fn is_prompt(&self) -> bool {
+        matches!(self, Move::User(Deed::Prompt | Deed::Clear | Deed::Compact | Deed::Shell | Deed::Skill))
+    }
+
     pub(super) fn calls(&self) -> &[Call] {
         if let Move::Reply(_, answer) = self { answer.calls() } else { &[] }
     }
@@ -111,6 +118,7 @@ impl Move {
                 Deed::Skill => prompt("/tidy"),
                 Deed::Exit => prompt("/exit"),
                 Deed::Escape => vec![keys(&["esc"])],
+                Deed::TakeBack => vec![keys(&["up"])],
                 Deed::Feedback => [step("select", "No"), vec![keys(&["tab"])], words().into()].concat(),
                 Deed::Linger => Vec::new(),
                 Deed::SendToBackground => vec![keys(&["ctrl-b"])],
@@ -141,6 +149,7 @@ impl Deed {
             Deed::Prompt | Deed::Clear | Deed::Compact | Deed::Skill => now.input.is_some(),
             Deed::Shell | Deed::Exit => at_keyboard,
             Deed::Escape => now.state != State::Idle,
+            Deed::TakeBack => at_keyboard && now.state == State::Active,
             Deed::Feedback => now.dialog.iter().any(|dialog| {
                 !headless && dialog.kind == "permission" && dialog.choices.iter().any(|choice| choice.label == "No")
             }),

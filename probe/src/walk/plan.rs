@@ -54,12 +54,3 @@ impl Start {
         [("claude", &claude[..]), ("files", &files), ("home", &home)].into_iter().filter_map(table).collect()
     }
 }
-
-impl Plan {
-    /// The same without one move.
-    pub fn without(&self, index: usize) -> Plan {
-        let mut plan = self.clone();
-        plan.moves.remove(index);
-        plan
-    }
-}
