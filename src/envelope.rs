@@ -91,6 +91,12 @@ impl<'a> Envelope<'a> {
         Some(rest.split_once("</task-id>")?.0)
     }
 
+    /// Whether that task ran to its end, and so fired its `SubagentStop`.
+    pub(crate) fn reports_completion(self) -> bool {
+        let status = self.text("prompt").and_then(|prompt| prompt.split_once("<status>"));
+        status.is_some_and(|(_, rest)| rest.starts_with("completed"))
+    }
+
     pub(crate) fn input(self) -> &'a Value {
         &self.0["tool_input"]
     }

@@ -126,15 +126,17 @@ impl Session {
 
 /// One for each checkpoint.
 pub(crate) fn keys(lines: &[Line]) -> Vec<Keys> {
-    let (mut session, mut keys) = (Session::default(), Vec::new());
+    let (mut session, mut keys, mut starts) = (Session::default(), Vec::new(), Vec::new());
     for line in lines {
-        match line {
-            Line::Action(_) => {}
-            Line::Hook(hook) => session.add(Envelope(hook)),
-            Line::Checkpoint(_) => keys.push(Keys {
-                whole: session.story.hash.finish(),
-                without_last_turn: session.without_last_turn().map(|story| story.hash.finish()),
-            }),
+        // Chance decides where among the main thread's hooks a background agent's start falls.
+        match line.hook().map(Envelope) {
+            Some(hook) if hook.event() == "SubagentStart" => starts.push(hook),
+            Some(hook) if hook.agent().is_none() => session.add(hook),
+            other => starts.drain(..).chain(other).for_each(|hook| session.add(hook)),
+        }
+        if let Line::Checkpoint(_) = line {
+            let without_last_turn = session.without_last_turn().map(|story| story.hash.finish());
+            keys.push(Keys { whole: session.story.hash.finish(), without_last_turn });
         }
     }
     keys

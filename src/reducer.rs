@@ -163,7 +163,7 @@ impl Reducer {
             // A kill fires no SessionEnd, and takes the background work with it.
             "SessionStart" => {
                 self.switch(Activity::Idle, self.activity == Activity::Ended);
-                self.unanswered = matches!(hook.text("source"), Some("startup" | "clear"));
+                self.unanswered |= matches!(hook.text("source"), Some("startup" | "clear"));
             }
             "SessionEnd" => self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume"))),
             // A hook that Claude did not wait for can come after the session's end, or after the next prompt.
@@ -240,8 +240,11 @@ impl Reducer {
 
     /// A session starts or ends. Background work belongs to the process.
     fn switch(&mut self, activity: Activity, same_process: bool) {
-        if !same_process {
-            *self = Reducer::default();
+        // In one process it is another conversation. A new process resumes this one.
+        if same_process && activity == Activity::Ended {
+            self.unanswered = false;
+        } else if !same_process {
+            *self = Reducer { unanswered: self.unanswered, ..Reducer::default() };
         }
         self.forget_foreground();
         self.reset(activity);

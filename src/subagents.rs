@@ -64,9 +64,10 @@ impl Subagents {
         }
     }
 
-    /// A background result comes as a prompt.
+    /// A background result comes as a prompt. It can wait so long that its agent is at work again.
     pub fn follow_prompt(&mut self, hook: Envelope) {
-        if let Some(task) = hook.reported_task() {
+        let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
+        if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
             self.forget(task);
         }
     }

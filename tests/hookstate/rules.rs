@@ -219,6 +219,19 @@ fn compact_ends_at_once_in_a_conversation_with_no_reply() {
 }
 
 #[test]
+fn a_result_that_waited_does_not_end_its_agent_s_next_run() {
+    let after_result = |status: &str| {
+        let start = sub(plain("SubagentStart"));
+        let id = start["agent_id"].as_str().unwrap().to_owned();
+        let launched = hook("PostToolUse", json!({"tool_response": {"status": "async_launched", "agentId": id}}));
+        let prompt = format!("<task-notification><task-id>{id}</task-id><status>{status}</status>");
+        let result = hook("UserPromptSubmit", json!({"prompt": prompt}));
+        after(working(), [launched, start, sub(call("PermissionRequest", "a")), result]).state()
+    };
+    assert_eq!((after_result("completed"), after_result("killed")), (Blocked, Active));
+}
+
+#[test]
 fn an_elicitation_blocks_until_its_server_has_an_answer() {
     let from = |event, server| hook(event, json!({"mcp_server_name": server}));
     let mut reducer = after(working(), [from("Elicitation", "one")]);

@@ -12,6 +12,7 @@ const KEY_HINTS: &[&str] =
 const WAYS_DOWN: &[&str] = &["↓ to ", "Enter/↓ to "];
 /// Options that start so want words before Enter.
 const TEXT_FIELDS: &[&str] = &["Type something", "Tell Claude what to", "No, keep planning", "Type here to"];
+const BEHIND_TEXT: &str = "Send or clear your message to answer";
 /// Rows with these change by themselves while the dialog stays the same one.
 const TICKING: &[&str] = &["automatically deny"];
 
@@ -65,6 +66,15 @@ impl Dialog {
             in_a_row: menu.in_a_row,
             above_options: role == Role::Panel && hints.any(|hint| WAYS_DOWN.iter().any(|way| hint.starts_with(way))),
         })
+    }
+
+    /// One that came while the user was typing. It stands above the input box, and has no options until that is empty.
+    pub(super) fn behind_text(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
+        // A notice can stand in between.
+        above_input.iter().rev().filter(|row| !row.is_empty()).take(2).find(|row| row.contains(BEHIND_TEXT))?;
+        let rows = above_input.rsplit(|row| is_rule(row)).next()?;
+        let kind = wording::identify(rows, declared).map(|(kind, _)| kind.to_owned());
+        Some(Dialog { kind, ..Dialog::default() })
     }
 
     /// The key that takes the cursor nearer to this option, or `None` once it is there.

@@ -83,6 +83,9 @@ pub fn read(screen: &str, title: &str, declared: &Dialogs) -> Reading {
             dialog => dialog.map_or(Reading::Unrecognised, Reading::Dialog),
         };
     };
+    if let Some(dialog) = Dialog::behind_text(&rows[..top], declared) {
+        return Reading::Dialog(dialog);
+    }
     let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
     if let Some(panel) = panel_above(&rows[..top], declared) {
         return Reading::Covered { panel: Some(panel), working: spinning || hinted };

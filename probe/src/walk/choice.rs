@@ -70,6 +70,7 @@ fn candidates(now: &Situation, made: &[Move], dice: &mut Dice) -> Vec<(usize, Mo
         (3, Deed::Exit),
         (28, Deed::Escape),
         (if made.last().is_some_and(Move::is_prompt) { 6 } else { 0 }, Deed::TakeBack),
+        (90, Deed::Wipe),
         (14, Deed::Feedback),
         (8, Deed::Linger),
         (8, Deed::SendToBackground),

@@ -26,6 +26,8 @@ pub enum Deed {
     Escape,
     /// Returns what is queued to the input box.
     TakeBack,
+    /// Clears a line of the text that stands in the way of a dialog.
+    Wipe,
     /// No, and what to do instead.
     Feedback,
     /// Leaves a fresh dialog alone until its Notification.
@@ -50,6 +52,7 @@ pub enum Answer {
 
 /// How the prompts of a walk begin, which tells one that Claude has put back from the input box's own hints.
 const OWN_WORDS: [&str; 4] = ["task", "/", "!", "probe gate"];
+const WIPE_LINE: [&str; 2] = ["ctrl-u", "backspace"];
 
 pub(super) fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
@@ -101,7 +104,7 @@ impl Move {
         let keys = |names: &[&str]| format!("keys = {}", toml::Value::from(names.to_vec()));
         let prompt = |text: &str| {
             let left = now.input.as_deref().filter(|left| OWN_WORDS.iter().any(|words| left.starts_with(words)));
-            let wipe = left.map(|left| keys(&["ctrl-u", "backspace"].repeat(left.lines().count())));
+            let wipe = left.map(|left| keys(&WIPE_LINE.repeat(left.lines().count())));
             wipe.into_iter().chain([format!("prompt = \"{text}\"")]).collect()
         };
         let words = || ["type = \"Try another way.\"".to_owned(), keys(&["enter"])];
@@ -119,6 +122,7 @@ impl Move {
                 Deed::Exit => prompt("/exit"),
                 Deed::Escape => vec![keys(&["esc"])],
                 Deed::TakeBack => vec![keys(&["up"])],
+                Deed::Wipe => vec![keys(&WIPE_LINE)],
                 Deed::Feedback => [step("select", "No"), vec![keys(&["tab"])], words().into()].concat(),
                 Deed::Linger => Vec::new(),
                 Deed::SendToBackground => vec![keys(&["ctrl-b"])],
@@ -150,6 +154,7 @@ impl Deed {
             Deed::Shell | Deed::Exit => at_keyboard,
             Deed::Escape => now.state != State::Idle,
             Deed::TakeBack => at_keyboard && now.state == State::Active,
+            Deed::Wipe => now.dialog.iter().any(|dialog| dialog.choices.is_empty()),
             Deed::Feedback => now.dialog.iter().any(|dialog| {
                 !headless && dialog.kind == "permission" && dialog.choices.iter().any(|choice| choice.label == "No")
             }),

@@ -5,7 +5,6 @@ use super::plan::{Plan, Start};
 use super::situation::Situation;
 use hookstate::State;
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 /// A checkpoint's step is the number of moves before it, which is also its place in `situations`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,25 +26,39 @@ impl Session {
     }
 
     /// Plans that may fire the same hooks up to `step`, and end in one of the states that were `shown`. Each has a
-    /// name, and differs by a move that fires no hook.
+    /// name, and differs only in what fires no hook.
     pub fn likely_twins(&self, step: usize, shown: &[State]) -> Vec<(String, Plan)> {
         let Session { plan, situations } = self.clone().up_to(step);
-        let changed = |name: String, at: Range<usize>, instead: Option<Move>| {
-            let mut plan = plan.clone();
-            plan.moves.splice(at, instead);
-            (name, plan)
+        let without = |gone: &dyn Fn(usize) -> bool| Plan {
+            moves: (0..step).filter(|index| !gone(*index)).map(|index| plan.moves[index].clone()).collect(),
+            ..plan.clone()
         };
+        let silent = |index: usize| situations[index + 1].hooks.is_empty();
         let queues = |index: usize| situations[index].state == State::Active && plan.moves[index].is_prompt();
-        let silent = (0..step).rev().filter(|index| situations[index + 1].hooks.is_empty());
-        let suspects = silent.filter(|&index| shown.contains(&situations[index].state) || queues(index));
-        let without = suspects.map(|index| changed(format!("without move {}", index + 1), index..index + 1, None));
+        let suspects = (0..step).rev().filter(|&index| silent(index) && shown.contains(&situations[index].state));
+        let mut twins: Vec<_> =
+            suspects.map(|index| (format!("without move {}", index + 1), without(&|it| it == index))).collect();
 
+        // A queued command, or the end of a background shell, can start work with no hook when the turn ends.
+        let unseen = |index| silent(index) && (queues(index) || matches!(plan.moves[index], Move::Finish(_)));
+        let mut unqueued = without(&unseen);
+        twins.push(("with nothing queued unseen".to_owned(), unqueued.clone()));
         let take_back = Move::User(Deed::TakeBack);
-        let can_take_back = |&index: &usize| take_back.is_possible(&situations[index], plan.start.headless, &[]);
-        let place = (0..step).rfind(can_take_back).filter(|place| (0..*place).any(queues));
-        let taken_back =
-            place.map(|at| changed("with its queue taken back".to_owned(), at..at, Some(take_back.clone())));
-        taken_back.into_iter().chain(without).collect()
+        let place = (0..step).rfind(|&index| take_back.is_possible(&situations[index], plan.start.headless, &[]));
+        if let Some(place) = place.filter(|place| (0..*place).any(|index| queues(index) && !silent(index))) {
+            unqueued.moves.insert(place - (0..place).filter(|index| unseen(*index)).count(), take_back);
+            twins.push(("with its queue taken back".to_owned(), unqueued));
+        }
+        // No hook says which it is, and an interrupt ends background agents only on the stream.
+        if plan.moves.contains(&Move::User(Deed::Escape)) && situations.iter().any(Situation::agent_waits) {
+            let start = Start { headless: !plan.start.headless, ..plan.start.clone() };
+            twins.push((
+                "on the other front end".to_owned(),
+                Plan { start, ..without(&|index| silent(index) && queues(index)) },
+            ));
+        }
+        twins.retain(|(_, twin)| *twin != plan);
+        twins
     }
 
     /// The last move at which Claude was idle with nothing going on.
