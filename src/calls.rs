@@ -1,6 +1,7 @@
 use crate::envelope::Envelope;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::ops::Not;
 
 /// One agent's unfinished tool calls, and which of them wait for a human.
 ///
@@ -19,6 +20,9 @@ pub(crate) struct Call {
     /// A hash, so that a saved state holds no file contents or secrets.
     input: String,
     pub asking: bool,
+    /// No other call of its agent starts until it is over.
+    #[serde(skip_serializing_if = "Not::not")]
+    alone: bool,
     /// Above that of every call, of any agent, that was open when this one started.
     #[serde(skip_serializing_if = "is_zero")]
     pub rank: u64,
@@ -35,6 +39,7 @@ impl Call {
             tool: hook.tool().to_owned(),
             input: fingerprint(hook.input()),
             asking: false,
+            alone: hook.event() == "PermissionRequest" && hook.asks_to_change(),
             rank,
         }
     }
@@ -59,7 +64,10 @@ impl Calls {
     /// Returns whether the hook was about a tool call. A call that it starts gets `rank`.
     pub fn apply(&mut self, hook: Envelope, rank: u64) -> bool {
         match hook.event() {
-            "PreToolUse" => self.0.push(Call::new(hook, rank)),
+            "PreToolUse" => {
+                self.0.retain(|call| !call.alone);
+                self.0.push(Call::new(hook, rank));
+            }
             "PermissionRequest" => self.ask(Call::new(hook, rank)),
             "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => self.finish(&Call::new(hook, rank)),
             // A call that a rule, a hook or the human refused has no end of its own.
@@ -79,7 +87,7 @@ impl Calls {
         // Another hook may have rewritten the input; then the tool alone decides.
         let candidates = self.0.iter_mut().filter(|call| !call.asking && call.tool == asked.tool);
         match candidates.min_by_key(|call| call.input != asked.input) {
-            Some(call) => call.asking = true,
+            Some(call) => (call.asking, call.alone) = (true, asked.alone),
             None => self.0.push(Call { asking: true, ..asked }),
         }
     }

@@ -32,6 +32,11 @@ impl<'a> Envelope<'a> {
         self.text("agent_id")
     }
 
+    /// An agent that Claude runs for itself, as for a summary or a hook, has no type.
+    pub(crate) fn is_aside(self) -> bool {
+        self.text("agent_type").is_none_or(str::is_empty)
+    }
+
     /// The tool's name, or an empty string.
     pub fn tool(self) -> &'a str {
         self.text("tool_name").unwrap_or_default()
@@ -70,6 +75,15 @@ impl<'a> Envelope<'a> {
 
     pub(crate) fn spawned_teammate(self) -> bool {
         self.response("status") == Some("teammate_spawned")
+    }
+
+    /// Whether the call that this request is about runs alone. Claude offers a Read rule for a command that only reads.
+    pub(crate) fn asks_to_change(self) -> bool {
+        let offers = self.0["permission_suggestions"].as_array().map_or(&[][..], Vec::as_slice);
+        match self.tool() {
+            "Bash" => !offers.is_empty() && offers.iter().all(|offer| offer["rules"][0]["toolName"] != "Read"),
+            tool => matches!(tool, "Write" | "Edit" | "NotebookEdit"),
+        }
     }
 
     /// The verdict of an `agent` hook's own agent, when it is no.

@@ -26,6 +26,7 @@ const KEYWORDS: &[(&str, &[&str])] = &[
     ("tool_name", &[]),
     ("tool_response.status", &[]),
     ("trigger", &[]),
+    ("via", &[]),
 ];
 
 /// Their values do not matter, but which of them are equal does. The input is all that names a request's call.

@@ -103,12 +103,12 @@ impl Reducer {
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
         match hook.agent() {
-            // An agent that no hook announced writes the summary.
-            Some(agent) if self.compacting && hook.event() == "StopFailure" && !self.subagents.knows(agent) => {
+            // An agent of Claude's own writes the summary.
+            Some(_) if self.compacting && hook.event() == "StopFailure" && hook.is_aside() => {
                 self.reset(Activity::Idle);
             }
             // One that a Stop hook runs sends Claude back to work.
-            Some(agent) if self.activity == Activity::Idle && hook.refuses() && !self.subagents.knows(agent) => {
+            Some(_) if self.activity == Activity::Idle && hook.refuses() && hook.is_aside() => {
                 self.subagents.result_due = true;
             }
             Some(agent) => {
@@ -185,6 +185,10 @@ impl Reducer {
                 self.reset(Activity::Idle);
             }
             "Interrupt" => {
+                // A host's interrupt stops the background agents too, and Esc does not.
+                if hook.text("via") == Some("client") {
+                    self.subagents = Subagents::default();
+                }
                 self.forget_foreground();
                 self.reset(Activity::Idle);
             }

@@ -31,10 +31,6 @@ impl Subagents {
         !self.background.is_empty() || !self.started.is_empty() || self.result_due
     }
 
-    pub fn knows(&self, agent: &str) -> bool {
-        self.started.contains(agent) || self.background.contains(agent)
-    }
-
     /// Takes one of `agent`'s own hooks. A call that it starts gets `rank`.
     pub fn apply(&mut self, agent: &str, hook: Envelope, rank: u64) {
         match hook.event() {
@@ -47,6 +43,8 @@ impl Subagents {
             _ => {
                 if self.calls.entry(agent.to_owned()).or_default().apply(hook, rank) {
                     self.follow_call(hook);
+                    // One that its own background work wakes can go on with no second SubagentStart.
+                    self.started.extend((hook.event() == "PreToolUse" && !hook.is_aside()).then(|| agent.to_owned()));
                 }
                 self.calls.retain(|_, calls| calls.iter().next().is_some());
             }

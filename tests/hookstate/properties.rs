@@ -81,11 +81,10 @@ proptest! {
     #[test]
     fn a_subagent_that_has_started_never_changes_the_top_level(before in any_hooks(), hooks in any_hooks()) {
         let mut reducer = reduced(&before);
-        reducer.apply(&json!({"hook_event_name": "SubagentStart", "agent_id": "helper"}));
         let top = |reducer: &Reducer| (reducer.activity(), reducer.blocked_on(), reducer.failure());
         let expected = top(&reducer);
         for mut hook in hooks.into_iter().filter(|hook| hook.is_object() && hook["hook_event_name"] != "SubagentStart") {
-            hook["agent_id"] = "helper".into();
+            (hook["agent_id"], hook["agent_type"]) = ("helper".into(), "Explore".into());
             reducer.apply(&hook);
             prop_assert_eq!(top(&reducer), expected);
         }

@@ -163,9 +163,8 @@ fn the_failure_of_the_agent_that_writes_the_summary_ends_compact() {
     assert_eq!(after(Reducer::default(), [compact("manual"), failed()]).state(), Idle);
     assert_eq!(after(working(), [compact("auto"), failed()]).state(), Active);
     assert_eq!(after(Reducer::default(), [compact("manual"), plain("UserPromptSubmit"), failed()]).state(), Active);
-    for known in [sub(plain("SubagentStart")), stop_with_background("subagent")] {
-        assert_eq!(after(Reducer::default(), [known, compact("manual"), failed()]).activity(), Activity::Active);
-    }
+    let of_a_subagent = sub(hook("StopFailure", json!({"agent_type": "Explore"})));
+    assert_eq!(after(Reducer::default(), [compact("manual"), of_a_subagent]).activity(), Activity::Active);
 }
 
 #[test]
@@ -202,8 +201,9 @@ fn the_no_of_a_stop_hook_s_agent_is_work_until_the_next_stop() {
     assert_eq!(after(working(), [plain("Stop"), verdict(false)]).state(), Active);
     assert_eq!(after(working(), [plain("Stop"), verdict(false), plain("Stop")]).state(), Idle);
     assert_eq!(after(working(), [verdict(false), notification("idle_prompt")]).state(), Idle);
-    let own = [sub(plain("SubagentStart")), verdict(false), sub(plain("SubagentStop"))];
-    assert_eq!(after(Reducer::default(), own).state(), Idle);
+    let mut of_a_subagent = verdict(false);
+    of_a_subagent["agent_type"] = "Explore".into();
+    assert_eq!(after(Reducer::default(), [of_a_subagent]).state(), Idle);
 }
 
 #[test]
@@ -229,6 +229,30 @@ fn a_result_that_waited_does_not_end_its_agent_s_next_run() {
         after(working(), [launched, start, sub(call("PermissionRequest", "a")), result]).state()
     };
     assert_eq!((after_result("completed"), after_result("killed")), (Blocked, Active));
+}
+
+#[test]
+fn the_next_call_ends_the_dialog_of_one_that_runs_alone() {
+    let after_next = |tool, rule: Option<&str>| {
+        let offers: Vec<_> = rule.iter().map(|rule| json!({"rules": [{"toolName": rule}]})).collect();
+        let asked = hook("PermissionRequest", json!({"tool_name": tool, "permission_suggestions": offers}));
+        after(working(), [asked, call("PreToolUse", "next")]).state()
+    };
+    assert_eq!([after_next("Write", None), after_next("Bash", Some("Bash"))], [Active; 2]);
+    assert_eq!([after_next("Read", None), after_next("Bash", Some("Read")), after_next("Bash", None)], [Blocked; 3]);
+}
+
+#[test]
+fn a_subagent_s_call_shows_it_at_work_again() {
+    let typed = |kind: &str| sub(hook("PreToolUse", json!({"agent_type": kind})));
+    assert_eq!(["Explore", ""].map(|kind| after(Reducer::default(), [typed(kind)]).state()), [Active, Idle]);
+}
+
+#[test]
+fn only_a_host_s_interrupt_ends_background_agents() {
+    let interrupted =
+        |via| after(working(), [stop_with_background("subagent"), hook("Interrupt", json!({"via": via}))]);
+    assert_eq!(["client", "terminal"].map(|via| interrupted(via).state()), [Idle, Active]);
 }
 
 #[test]

@@ -80,6 +80,7 @@ impl Front for Headless {
             Gesture::Type(text) | Gesture::Paste(text) => self.draft += text,
             Gesture::Press(key) if key.name == "ctrl-d" => {
                 self.pipes.close();
+                self.session.close();
                 return self.draw(TO_CLAUDE, "end of input");
             }
             Gesture::Press(key) => {

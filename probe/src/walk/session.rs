@@ -39,8 +39,9 @@ impl Session {
         let mut twins: Vec<_> =
             suspects.map(|index| (format!("without move {}", index + 1), without(&|it| it == index))).collect();
 
-        // A queued command, or the end of a background shell, can start work with no hook when the turn ends.
-        let unseen = |index| silent(index) && (queues(index) || matches!(plan.moves[index], Move::Finish(_)));
+        // A queued `!` command, or the end of a background shell, can start work with no hook when the turn ends.
+        let is_shell = |index| queues(index) && plan.moves[index] == Move::User(Deed::Shell);
+        let unseen = |index| silent(index) && (is_shell(index) || matches!(plan.moves[index], Move::Finish(_)));
         let mut unqueued = without(&unseen);
         twins.push(("with nothing queued unseen".to_owned(), unqueued.clone()));
         let take_back = Move::User(Deed::TakeBack);
@@ -48,14 +49,6 @@ impl Session {
         if let Some(place) = place.filter(|place| (0..*place).any(|index| queues(index) && !silent(index))) {
             unqueued.moves.insert(place - (0..place).filter(|index| unseen(*index)).count(), take_back);
             twins.push(("with its queue taken back".to_owned(), unqueued));
-        }
-        // No hook says which it is, and an interrupt ends background agents only on the stream.
-        if plan.moves.contains(&Move::User(Deed::Escape)) && situations.iter().any(Situation::agent_waits) {
-            let start = Start { headless: !plan.start.headless, ..plan.start.clone() };
-            twins.push((
-                "on the other front end".to_owned(),
-                Plan { start, ..without(&|index| silent(index) && queues(index)) },
-            ));
         }
         twins.retain(|(_, twin)| *twin != plan);
         twins

@@ -15,6 +15,8 @@ pub struct Session {
     agent_at_work: bool,
     /// Oldest first, as a terminal shows them.
     questions: Vec<Question>,
+    /// The host can answer nothing more. Claude fails each question, and does not say that it is withdrawn.
+    closed: bool,
     requests: usize,
     /// The host's own requests that Claude has yet to answer: the id and subtype of each.
     unanswered: Vec<(String, &'static str)>,
@@ -33,7 +35,7 @@ impl Session {
                 self.agent_at_work =
                     json::items(&message["tasks"]).iter().any(|task| task["task_type"] == "local_agent");
             }
-            Some("control_request") => self.questions.push(Question::new(message)),
+            Some("control_request") if !self.closed => self.questions.push(Question::new(message)),
             Some("control_cancel_request") => self.questions.retain(|question| question.id != message["request_id"]),
             Some("control_response") => self.answered(&message["response"]),
             _ => {}
@@ -83,6 +85,11 @@ impl Session {
 
     pub fn initialize(&mut self) -> Value {
         self.request("initialize")
+    }
+
+    pub fn close(&mut self) {
+        self.closed = true;
+        self.questions.clear();
     }
 
     pub fn interrupt(&mut self) -> Value {
