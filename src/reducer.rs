@@ -197,11 +197,12 @@ impl Reducer {
                 let auth = matches!(hook.text("error"), Some("authentication_failed" | "oauth_org_not_allowed"));
                 self.failure = Some(if auth { ApiFailure::ProviderAuth } else { ApiFailure::Other });
             }
-            // With nothing to compact, /compact ends here.
-            "PreCompact" if self.unanswered => {}
-            // Automatic compaction is part of a turn; /compact is a turn of its own.
+            // Automatic compaction is part of a turn. /compact is a turn of its own, unless there is nothing to compact.
             "PreCompact" if hook.text("trigger") == Some("manual") => {
-                (self.activity, self.compacting) = (Activity::Active, true)
+                self.note_prompt(hook);
+                self.forget_foreground();
+                self.reset(if self.unanswered { Activity::Idle } else { Activity::Active });
+                self.compacting = !self.unanswered;
             }
             "PostCompact" if hook.text("trigger") == Some("manual") => {
                 (self.activity, self.compacting) = (Activity::Idle, false)
@@ -217,7 +218,14 @@ impl Reducer {
             "Notification" if notification == Some("idle_prompt") && self.open_calls().next().is_none() => {
                 (self.activity, self.expanding) = (Activity::Idle, false);
             }
-            "Elicitation" => self.elicitations.open(server, self.calls_to(server) > 0),
+            "Elicitation" => {
+                // Of several calls, it may be any one's.
+                if self.calls_to(server) == 1 {
+                    let agents = once(&mut self.calls).chain(self.subagents.calls.values_mut());
+                    agents.for_each(|calls| calls.runs(|call| call.is_to(server)));
+                }
+                self.elicitations.open(server, self.calls_to(server) > 0);
+            }
             "ElicitationResult" => self.elicitations.answer(server),
             _ => {
                 if self.calls.apply(hook, self.next_rank()) {

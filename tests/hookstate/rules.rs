@@ -256,6 +256,24 @@ fn only_a_host_s_interrupt_ends_background_agents() {
 }
 
 #[test]
+fn compact_ends_what_a_turn_that_was_cut_short_left_open() {
+    let left = [call("PermissionRequest", "a"), sub(plain("SubagentStart"))];
+    let mut reducer = after(after(Reducer::default(), left), [hook("PreCompact", json!({"trigger": "manual"}))]);
+    assert_eq!(reducer.state(), Active);
+    assert_eq!(reducer.apply(&hook("PostCompact", json!({"trigger": "manual"}))), Idle);
+}
+
+#[test]
+fn a_server_s_question_shows_that_its_only_call_was_allowed() {
+    let answered = |calls| {
+        let asked = vec![hook("PermissionRequest", json!({"tool_name": "mcp__one__ask"})); calls];
+        let question = ["Elicitation", "ElicitationResult"].map(|event| hook(event, json!({"mcp_server_name": "one"})));
+        after(after(working(), asked), question).state()
+    };
+    assert_eq!([1, 2].map(answered), [Active, Blocked]);
+}
+
+#[test]
 fn an_elicitation_blocks_until_its_server_has_an_answer() {
     let from = |event, server| hook(event, json!({"mcp_server_name": server}));
     let mut reducer = after(working(), [from("Elicitation", "one")]);

@@ -50,6 +50,14 @@ fn a_turn_goes_on_behind_a_panel_whatever_the_status_says_of_the_panel() {
 }
 
 #[test]
+fn a_queued_prompt_below_a_dialog_is_no_option_and_a_quoted_dialog_above_it_is_none_either() {
+    let asked = ["RULE", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"];
+    let queued = [&asked[..], &["", " Esc to cancel", "", "  ❯ /compact"]].concat();
+    let quoted = [&[" ❯ 1. Maybe", " Esc to cancel"], &asked[..]].concat();
+    assert_eq!([dialog(&queued).options, dialog(&quoted).options], [["Yes", "No"]; 2]);
+}
+
+#[test]
 fn an_exact_label_wins_and_an_unclear_one_is_refused() {
     let dialog = dialog(&[
         "RULE",

@@ -5,6 +5,7 @@ mod conditions;
 mod containment;
 mod docs;
 mod drift;
+mod explore;
 mod faults;
 mod headless;
 mod install;
