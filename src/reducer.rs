@@ -63,9 +63,9 @@ pub struct Reducer {
     /// `/compact` is the turn.
     #[serde(skip_serializing_if = "Not::not")]
     compacting: bool,
-    /// A slash command is being expanded, and no prompt has come of it yet.
+    /// A slash command is being expanded, or a prompt has overtaken the `SessionStart` of `/clear`.
     #[serde(skip_serializing_if = "Not::not")]
-    expanding: bool,
+    turn_due: bool,
     /// The conversation has no reply yet.
     #[serde(skip_serializing_if = "Not::not")]
     unanswered: bool,
@@ -114,7 +114,7 @@ impl Reducer {
             Some(agent) => {
                 if hook.event() == "SubagentStart" {
                     // A skill that forks before any prompt is the whole turn, and no Stop follows.
-                    self.expanding = false;
+                    self.turn_due = false;
                     self.calls.runs(Call::may_run_an_agent);
                 }
                 self.subagents.apply(agent, hook, self.next_rank());
@@ -133,7 +133,7 @@ impl Reducer {
         match self.activity {
             Activity::Ended => State::Ended,
             _ if self.open_calls().any(|call| call.asking) || self.elicitations.any() => State::Blocked,
-            Activity::Idle if !self.subagents.working() && !self.expanding => State::Idle,
+            Activity::Idle if !self.subagents.working() && !self.turn_due => State::Idle,
             Activity::Idle | Activity::Active => State::Active,
         }
     }
@@ -162,14 +162,16 @@ impl Reducer {
             "SessionStart" if hook.text("source") == Some("compact") => {}
             // A kill fires no SessionEnd, and takes the background work with it.
             "SessionStart" => {
-                self.switch(Activity::Idle, self.activity == Activity::Ended);
+                let in_turn = self.turn_due && hook.text("source") == Some("clear");
+                self.switch(if in_turn { Activity::Active } else { Activity::Idle }, self.activity == Activity::Ended);
                 self.unanswered |= matches!(hook.text("source"), Some("startup" | "clear"));
             }
             "SessionEnd" => self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume"))),
+            "UserPromptSubmit" if self.activity == Activity::Ended => self.turn_due = true,
             // A hook that Claude did not wait for can come after the session's end, or after the next prompt.
             _ if self.activity == Activity::Ended => {}
             "Interrupt" | "StopFailure" | "Notification" if self.is_of_earlier_prompt(hook) => {}
-            "UserPromptExpansion" => self.expanding = self.activity == Activity::Idle,
+            "UserPromptExpansion" => self.turn_due = self.activity == Activity::Idle,
             "WorktreeCreate" => self.calls.runs(|call| call.is("EnterWorktree")),
             "WorktreeRemove" => self.calls.runs(|call| call.is("ExitWorktree")),
             // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
@@ -216,7 +218,7 @@ impl Reducer {
             }
             // A turn that another hook halts has no Stop.
             "Notification" if notification == Some("idle_prompt") && self.open_calls().next().is_none() => {
-                (self.activity, self.expanding) = (Activity::Idle, false);
+                (self.activity, self.turn_due) = (Activity::Idle, false);
             }
             "Elicitation" => {
                 // Of several calls, it may be any one's.
@@ -245,7 +247,7 @@ impl Reducer {
     /// A turn starts or ends, so the main thread has no dialog open.
     fn reset(&mut self, activity: Activity) {
         (self.activity, self.failure, self.calls) = (activity, None, Calls::default());
-        (self.compacting, self.expanding, self.subagents.result_due) = (false, false, false);
+        (self.compacting, self.turn_due, self.subagents.result_due) = (false, false, false);
         self.elicitations.end_turn();
         self.drop_orphaned_questions();
     }

@@ -45,3 +45,21 @@ jobs:
         with:
           merge: true
           issue: true
+  explore:
+    needs: latest
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      # The strict sandbox needs user namespaces, which this runner restricts.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - env:
+          CLAUDE: ${{ needs.latest.outputs.version }}
+        run: >
+          cargo run --locked --release -- explore --claude "$CLAUDE" --seed "$GITHUB_RUN_ID" --time 10m
+          --markdown "$GITHUB_STEP_SUMMARY" --traces explored/traces
+      - if: ${{ failure() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: explored
+          path: explored

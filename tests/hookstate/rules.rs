@@ -274,6 +274,15 @@ fn a_server_s_question_shows_that_its_only_call_was_allowed() {
 }
 
 #[test]
+fn a_prompt_may_overtake_the_start_of_a_cleared_session() {
+    let overtaken = |source: &str| {
+        let ended = after(working(), [hook("SessionEnd", json!({"reason": "clear"})), plain("UserPromptSubmit")]);
+        after(ended, [hook("SessionStart", json!({"source": source}))]).state()
+    };
+    assert_eq!(["clear", "startup"].map(overtaken), [Active, Idle]);
+}
+
+#[test]
 fn an_elicitation_blocks_until_its_server_has_an_answer() {
     let from = |event, server| hook(event, json!({"mcp_server_name": server}));
     let mut reducer = after(working(), [from("Elicitation", "one")]);
