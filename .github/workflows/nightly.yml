@@ -51,8 +51,6 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      # The strict sandbox needs user namespaces, which this runner restricts.
-      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - env:
           CLAUDE: ${{ needs.latest.outputs.version }}
         run: >
