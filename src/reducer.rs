@@ -211,8 +211,7 @@ impl Reducer {
             }
             // A dialog can open with no PermissionRequest, and this is then the only sign of it.
             "Notification" if notification == Some("permission_prompt") && self.state() != State::Blocked => {
-                let agents = once(&mut self.calls).chain(self.subagents.calls.values_mut());
-                if let Some(call) = agents.flat_map(Calls::iter_mut).max_by_key(|call| call.rank) {
+                if let Some(call) = self.agents_mut().flat_map(Calls::iter_mut).max_by_key(|call| call.rank) {
                     call.asking = true;
                 }
             }
@@ -223,8 +222,7 @@ impl Reducer {
             "Elicitation" => {
                 // Of several calls, it may be any one's.
                 if self.calls_to(server) == 1 {
-                    let agents = once(&mut self.calls).chain(self.subagents.calls.values_mut());
-                    agents.for_each(|calls| calls.runs(|call| call.is_to(server)));
+                    self.agents_mut().for_each(|calls| calls.runs(|call| call.is_to(server)));
                 }
                 self.elicitations.open(server, self.calls_to(server) > 0);
             }
@@ -268,6 +266,11 @@ impl Reducer {
         let mut elicitations = std::mem::take(&mut self.elicitations);
         elicitations.keep_for(|server| self.calls_to(server));
         self.elicitations = elicitations;
+    }
+
+    /// The calls of the main thread, and of each other agent.
+    fn agents_mut(&mut self) -> impl Iterator<Item = &mut Calls> {
+        once(&mut self.calls).chain(self.subagents.calls.values_mut())
     }
 
     fn open_calls(&self) -> impl Iterator<Item = &Call> {

@@ -37,6 +37,11 @@ pub(super) fn is_key_hint(row: &str) -> bool {
     KEY_HINTS.iter().any(|hint| row.contains(hint))
 }
 
+/// An option's label, without its description or tick.
+fn bare(option: &str) -> String {
+    comparable(cells(option).next().unwrap_or_default().trim_end_matches('✔'))
+}
+
 impl Dialog {
     pub(super) fn read(rows: &[&str], declared: &Dialogs) -> Option<Dialog> {
         let hint = rows.iter().rposition(|row| is_key_hint(row));
@@ -99,8 +104,8 @@ impl Dialog {
     /// For each option, its first few words: as many as name it, since later ones may hold a path.
     pub fn labels(&self) -> impl Iterator<Item = String> {
         self.options.iter().enumerate().filter_map(|(index, option)| {
-            let bare = comparable(cells(option).next().unwrap_or_default().trim_end_matches('✔'));
-            let words: Vec<_> = bare.split(' ').collect();
+            let label = bare(option);
+            let words: Vec<_> = label.split(' ').collect();
             let mut starts = (words.len().min(4)..=words.len()).map(|length| words[..length].join(" "));
             starts.find(|start| self.find(start) == Ok(index))
         })
@@ -114,7 +119,6 @@ impl Dialog {
     pub fn find(&self, label: &str) -> Result<usize, String> {
         let label = comparable(label);
         let wholes: Vec<_> = self.options.iter().map(|option| comparable(option)).collect();
-        let bare = |option: &str| comparable(cells(option).next().unwrap_or_default().trim_end_matches('✔'));
         let labels: Vec<_> = self.options.iter().map(|option| bare(option)).collect();
         let those = |among: &[String], fits: &dyn Fn(&str) -> bool| {
             Some((0..among.len()).filter(|&index| fits(&among[index])).collect::<Vec<_>>())
