@@ -114,7 +114,10 @@ fn a_state_that_no_step_waits_for_is_recorded_as_a_rest() {
 #[test]
 fn a_kill_that_no_step_sent_says_nothing_of_claude() {
     let project = Project::new();
-    let hook = "settings.hooks.UserPromptSubmit = [{ hooks = [{ type = 'command', command = 'kill -KILL $PPID' }] }]";
-    project.write("a.toml", format!("steps = [{{ wait = 'ended' }}]\n{ONE_SHOT}\n{hook}"));
+    // From a tool: a hook would race with Claude's writing to the recorder of the same event.
+    let kills = "replies = [{ tool = 'Bash', input = { command = 'sh kill.sh $PPID' } }]
+        files.'kill.sh' = 'kill -KILL $1'
+        steps = [{ wait = 'ended' }]";
+    project.write("a.toml", format!("{kills}\n{ONE_SHOT}\nmode = 'bypassPermissions'"));
     project.run(&["a.toml"]).exits(3).says("a SIGKILL that no step sent");
 }
