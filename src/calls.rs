@@ -20,12 +20,29 @@ pub(crate) struct Call {
     /// A hash, so that a saved state holds no file contents or secrets.
     input: String,
     pub asking: bool,
+    /// Why it no longer counts as asking, though no hook has said so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    doubt: Option<Doubt>,
+    /// Its dialog's Notification has come, so none will come to put a wrong guess right.
+    #[serde(skip_serializing_if = "Not::not")]
+    announced: bool,
     /// No other call of its agent starts until it is over.
     #[serde(skip_serializing_if = "Not::not")]
     alone: bool,
-    /// Above that of every call, of any agent, that was open when this one started.
+    /// Above that of every call, of any agent, that was open when this one started or asked.
     #[serde(skip_serializing_if = "is_zero")]
     pub rank: u64,
+}
+
+/// Approving a long call fires nothing, nor does refusing one with feedback.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Doubt {
+    /// A later shell command runs. One that only reads may run beside the dialog, but is soon over.
+    Overtaken,
+    /// The user seems to have done something that the dialog would be in the way of.
+    #[serde(other)]
+    Passed,
 }
 
 fn is_zero(rank: &u64) -> bool {
@@ -39,9 +56,36 @@ impl Call {
             tool: hook.tool().to_owned(),
             input: fingerprint(hook.input()),
             asking: false,
-            alone: hook.event() == "PermissionRequest" && hook.asks_to_change(),
+            doubt: None,
+            announced: false,
+            alone: hook.runs_alone(),
             rank,
         }
+    }
+
+    /// Takes its dialog to be answered, if a Notification can still say otherwise.
+    pub fn presume_answered(&mut self) {
+        if self.asking && !self.announced {
+            (self.asking, self.doubt) = (false, Some(Doubt::Passed));
+        }
+    }
+
+    pub fn announce(&mut self) {
+        (self.asking, self.announced, self.doubt) = (true, true, None);
+    }
+
+    /// The greatest is the likeliest to have a dialog open that is not known of.
+    pub fn likelihood_of_asking(&self) -> (bool, u64) {
+        (self.doubt.is_some(), self.rank)
+    }
+
+    pub fn asks_by_its_agent_s_hooks(&self) -> bool {
+        self.asking || self.doubt == Some(Doubt::Passed)
+    }
+
+    /// Whether no hook has ended its dialog.
+    pub fn may_be_asking(&self) -> bool {
+        self.asking || self.doubt.is_some()
     }
 
     pub fn is(&self, tool: &str) -> bool {
@@ -64,10 +108,7 @@ impl Calls {
     /// Returns whether the hook was about a tool call. A call that it starts gets `rank`.
     pub fn apply(&mut self, hook: Envelope, rank: u64) -> bool {
         match hook.event() {
-            "PreToolUse" => {
-                self.0.retain(|call| !call.alone);
-                self.0.push(Call::new(hook, rank));
-            }
+            "PreToolUse" => self.start(Call::new(hook, rank)),
             "PermissionRequest" => self.ask(Call::new(hook, rank)),
             "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => self.finish(&Call::new(hook, rank)),
             // A call that a rule, a hook or the human refused has no end of its own.
@@ -79,15 +120,29 @@ impl Calls {
 
     /// A hook has come that only such a call fires, and only once its dialog is answered.
     pub fn runs(&mut self, such: impl Fn(&Call) -> bool) {
-        let mut alike = self.0.iter_mut().filter(|call| call.asking && such(call));
-        alike.next().into_iter().for_each(|call| call.asking = false);
+        let mut alike = self.0.iter_mut().filter(|call| call.may_be_asking() && such(call));
+        alike.next().into_iter().for_each(|call| (call.asking, call.doubt) = (false, None));
+    }
+
+    fn start(&mut self, started: Call) {
+        self.0.retain(|call| !call.alone && !started.alone);
+        for call in self.0.iter_mut().filter(|call| call.asking && started.is("Bash")) {
+            (call.asking, call.doubt) = (false, Some(Doubt::Overtaken));
+        }
+        self.0.push(started);
+    }
+
+    fn ask_again(&mut self) {
+        self.0.iter_mut().for_each(|call| call.asking |= call.doubt.take_if(|it| *it == Doubt::Overtaken).is_some());
     }
 
     fn ask(&mut self, asked: Call) {
+        self.0.retain(|call| !(call.doubt == Some(Doubt::Overtaken) && asked.alone));
+        self.ask_again();
         // Another hook may have rewritten the input; then the tool alone decides.
-        let candidates = self.0.iter_mut().filter(|call| !call.asking && call.tool == asked.tool);
+        let candidates = self.0.iter_mut().filter(|call| !call.may_be_asking() && call.tool == asked.tool);
         match candidates.min_by_key(|call| call.input != asked.input) {
-            Some(call) => (call.asking, call.alone) = (true, asked.alone),
+            Some(call) => (call.asking, call.alone, call.rank) = (true, asked.alone, asked.rank),
             None => self.0.push(Call { asking: true, ..asked }),
         }
     }
@@ -100,6 +155,9 @@ impl Calls {
         };
         if let Some(index) = by_id.or_else(by_input) {
             self.0.remove(index);
+        }
+        if done.is("Bash") {
+            self.ask_again();
         }
     }
 

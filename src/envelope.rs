@@ -50,6 +50,29 @@ impl<'a> Envelope<'a> {
         self.text("prompt_id")
     }
 
+    pub(crate) fn reports_context(self) -> bool {
+        self.0["context_window"].is_object()
+    }
+
+    /// Claude's own prompts, such as a background task's result, open with a tag.
+    pub(crate) fn is_claude_s_prompt(self) -> bool {
+        self.text("prompt").is_some_and(|prompt| prompt.starts_with('<'))
+    }
+
+    /// Whether it comes of something that is typed into the input box.
+    pub(crate) fn is_typed(self) -> bool {
+        match self.event() {
+            "UserPromptSubmit" | "UserPromptExpansion" => !self.is_claude_s_prompt(),
+            "PreCompact" => self.text("trigger") == Some("manual"),
+            "SessionEnd" => self.text("reason") == Some("clear"),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn lists_timers(self) -> bool {
+        self.0["session_crons"].get(0).is_some()
+    }
+
     /// Having no list is not the same as having an empty one.
     pub(crate) fn lists_background_tasks(self) -> bool {
         self.0["background_tasks"].is_array()
@@ -77,8 +100,9 @@ impl<'a> Envelope<'a> {
         self.response("status") == Some("teammate_spawned")
     }
 
-    /// Whether the call that this request is about runs alone. Claude offers a Read rule for a command that only reads.
-    pub(crate) fn asks_to_change(self) -> bool {
+    /// Whether its call is known to wait for all before it, and to hold up all after it. At a shell command's request,
+    /// Claude offers a Read rule if the command only reads.
+    pub(crate) fn runs_alone(self) -> bool {
         let offers = self.0["permission_suggestions"].as_array().map_or(&[][..], Vec::as_slice);
         match self.tool() {
             "Bash" => !offers.is_empty() && offers.iter().all(|offer| offer["rules"][0]["toolName"] != "Read"),

@@ -15,6 +15,7 @@
 
 mod blind;
 mod calls;
+mod conversation;
 #[cfg(feature = "corpus")]
 pub mod corpus;
 mod elicitations;

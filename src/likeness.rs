@@ -67,7 +67,8 @@ struct Story {
 
 impl Story {
     fn add(&mut self, hook: Envelope, path: &str, value: &Value) {
-        if IDS.contains(&path) {
+        // Agents that start together do so in any order, so a start does not tell which later hooks are its agent's.
+        if IDS.contains(&path) && (hook.event() != "SubagentStart" || self.ids.contains_key(&value.to_string())) {
             let next = self.ids.len();
             (path, *self.ids.entry(value.to_string()).or_insert(next)).hash(&mut self.hash);
         }

@@ -1,8 +1,8 @@
 use crate::calls::{Call, Calls};
-use crate::{State, elicitations::Elicitations, envelope::Envelope, subagents::Subagents};
+use crate::{State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::{iter::once, ops::Not};
+use std::{collections::BTreeSet, iter::once, ops::Not};
 
 /// A late hook is a turn or two behind, and a session can have thousands.
 const PROMPTS_KEPT: usize = 8;
@@ -63,12 +63,16 @@ pub struct Reducer {
     /// `/compact` is the turn.
     #[serde(skip_serializing_if = "Not::not")]
     compacting: bool,
-    /// A slash command is being expanded, or a prompt has overtaken the `SessionStart` of `/clear`.
+    /// A slash command is being expanded, a result is queued, or a prompt has overtaken the `SessionStart` of `/clear`.
     #[serde(skip_serializing_if = "Not::not")]
     turn_due: bool,
-    /// The conversation has no reply yet.
+    /// Since the last dialog opened, Claude has passed a point where it takes up what is queued.
     #[serde(skip_serializing_if = "Not::not")]
-    unanswered: bool,
+    queue_taken_up: bool,
+    /// The last `Stop` listed a timer, which sends prompts.
+    #[serde(skip_serializing_if = "Not::not")]
+    scheduled: bool,
+    conversation: Conversation,
 }
 
 impl Reducer {
@@ -102,6 +106,7 @@ impl Reducer {
     /// events and fields change nothing.
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
+        let dialogs = self.dialogs_of(hook.agent());
         match hook.agent() {
             // An agent of Claude's own writes the summary.
             Some(_) if self.compacting && hook.event() == "StopFailure" && hook.is_aside() => {
@@ -124,6 +129,10 @@ impl Reducer {
         if self.open_calls().count() < calls {
             self.drop_orphaned_questions();
         }
+        // The releases without `prompt_id` refuse a background agent's request by themselves.
+        if hook.prompt_id().is_some() && !self.is_late(hook) {
+            self.infer_answers(hook, &dialogs);
+        }
         self.state()
     }
 
@@ -145,9 +154,14 @@ impl Reducer {
 
     /// Whom the main thread waits for. A subagent's events never change it,
     /// but for its start, which shows that the call to start it was allowed.
+    /// So [`state`](Self::state) can infer an answer that this does not.
     pub fn blocked_on(&self) -> BlockedOn {
         let elicited = self.elicitations.any_of_main(|server| self.calls.iter().any(|call| call.is_to(server)));
-        if elicited || self.calls.iter().any(|call| call.asking) { BlockedOn::Human } else { BlockedOn::None }
+        if elicited || self.calls.iter().any(Call::asks_by_its_agent_s_hooks) {
+            BlockedOn::Human
+        } else {
+            BlockedOn::None
+        }
     }
 
     /// The API error that ended the last turn, until the next one starts.
@@ -157,6 +171,14 @@ impl Reducer {
 
     fn apply_main(&mut self, hook: Envelope) {
         let (server, notification) = (hook.text("mcp_server_name").unwrap_or_default(), hook.text("notification_type"));
+        // A host's interrupt stops the background agents too, however late its hook comes. Esc does not.
+        if hook.event() == "Interrupt" && hook.text("via") == Some("client") {
+            self.subagents = Subagents::default();
+        }
+        if self.is_late(hook) {
+            return;
+        }
+        self.conversation.apply(hook, self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id)));
         match hook.event() {
             // Compaction can come in the middle of a turn.
             "SessionStart" if hook.text("source") == Some("compact") => {}
@@ -164,13 +186,11 @@ impl Reducer {
             "SessionStart" => {
                 let in_turn = self.turn_due && hook.text("source") == Some("clear");
                 self.switch(if in_turn { Activity::Active } else { Activity::Idle }, self.activity == Activity::Ended);
-                self.unanswered |= matches!(hook.text("source"), Some("startup" | "clear"));
             }
             "SessionEnd" => self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume"))),
             "UserPromptSubmit" if self.activity == Activity::Ended => self.turn_due = true,
-            // A hook that Claude did not wait for can come after the session's end, or after the next prompt.
+            // A hook that Claude did not wait for can come after the session's end.
             _ if self.activity == Activity::Ended => {}
-            "Interrupt" | "StopFailure" | "Notification" if self.is_of_earlier_prompt(hook) => {}
             "UserPromptExpansion" => self.turn_due = self.activity == Activity::Idle,
             "WorktreeCreate" => self.calls.runs(|call| call.is("EnterWorktree")),
             "WorktreeRemove" => self.calls.runs(|call| call.is("ExitWorktree")),
@@ -182,15 +202,11 @@ impl Reducer {
                 self.reset(Activity::Active);
             }
             "Stop" => {
-                self.unanswered = false;
-                self.subagents.follow_list(hook);
+                let result_waits = self.subagents.follow_list(hook) && self.activity == Activity::Active;
                 self.reset(Activity::Idle);
+                self.turn_due = result_waits;
             }
             "Interrupt" => {
-                // A host's interrupt stops the background agents too, and Esc does not.
-                if hook.text("via") == Some("client") {
-                    self.subagents = Subagents::default();
-                }
                 self.forget_foreground();
                 self.reset(Activity::Idle);
             }
@@ -203,17 +219,18 @@ impl Reducer {
             "PreCompact" if hook.text("trigger") == Some("manual") => {
                 self.note_prompt(hook);
                 self.forget_foreground();
-                self.reset(if self.unanswered { Activity::Idle } else { Activity::Active });
-                self.compacting = !self.unanswered;
+                self.reset(if self.conversation.compacts() { Activity::Active } else { Activity::Idle });
+                self.compacting = self.conversation.compacts();
             }
             "PostCompact" if hook.text("trigger") == Some("manual") => {
                 (self.activity, self.compacting) = (Activity::Idle, false)
             }
             // A dialog can open with no PermissionRequest, and this is then the only sign of it.
             "Notification" if notification == Some("permission_prompt") && self.state() != State::Blocked => {
-                if let Some(call) = self.agents_mut().flat_map(Calls::iter_mut).max_by_key(|call| call.rank) {
-                    call.asking = true;
-                }
+                self.calls_mut().max_by_key(|call| call.likelihood_of_asking()).into_iter().for_each(Call::announce);
+            }
+            "Notification" if notification == Some("permission_prompt") => {
+                self.calls_mut().filter(|call| call.asking).for_each(Call::announce);
             }
             // A turn that another hook halts has no Stop.
             "Notification" if notification == Some("idle_prompt") && self.open_calls().next().is_none() => {
@@ -229,13 +246,37 @@ impl Reducer {
             "ElicitationResult" => self.elicitations.answer(server),
             _ => {
                 if self.calls.apply(hook, self.next_rank()) {
-                    (self.activity, self.unanswered) = (Activity::Active, false);
+                    self.activity = Activity::Active;
                     // A queued prompt's turn can start with no UserPromptSubmit.
                     self.note_prompt(hook);
                     self.subagents.follow_call(hook);
                 }
             }
         }
+    }
+
+    /// A dialog is in the way of the input box and of later dialogs, so what happens there shows it answered.
+    /// `dialogs` are those that the hook's agent had open before it.
+    fn infer_answers(&mut self, hook: Envelope, dialogs: &BTreeSet<u64>) {
+        let (agent, event) = (hook.agent(), hook.event());
+        let esc = event == "Interrupt" && hook.text("reason") == Some("stop");
+        let at_keyboard = agent.is_none() && (esc || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
+        let answered = (dialogs - &self.dialogs_of(agent)).pop_last();
+        // The requests of one agent race each other, so their order proves nothing.
+        let passed = |call: &&mut Call| at_keyboard || (Some(call.rank) < answered && !dialogs.contains(&call.rank));
+        self.calls_mut().filter(passed).for_each(Call::presume_answered);
+        match (agent, event) {
+            (_, "PermissionRequest") => self.queue_taken_up = false,
+            (None, "Stop") => (self.queue_taken_up, self.scheduled) = (true, hook.lists_timers()),
+            (None, "StopFailure" | "Interrupt" | "PostToolBatch" | "PostCompact") => self.queue_taken_up = true,
+            _ => {}
+        }
+    }
+
+    /// By rank.
+    fn dialogs_of(&self, agent: Option<&str>) -> BTreeSet<u64> {
+        let calls = agent.map_or(Some(&self.calls), |agent| self.subagents.calls.get(agent));
+        calls.into_iter().flat_map(Calls::iter).filter(|call| call.may_be_asking()).map(|call| call.rank).collect()
     }
 
     fn forget_foreground(&mut self) {
@@ -252,11 +293,8 @@ impl Reducer {
 
     /// A session starts or ends. Background work belongs to the process.
     fn switch(&mut self, activity: Activity, same_process: bool) {
-        // In one process it is another conversation. A new process resumes this one.
-        if same_process && activity == Activity::Ended {
-            self.unanswered = false;
-        } else if !same_process {
-            *self = Reducer { unanswered: self.unanswered, ..Reducer::default() };
+        if !same_process {
+            *self = Reducer { conversation: std::mem::take(&mut self.conversation), ..Reducer::default() };
         }
         self.forget_foreground();
         self.reset(activity);
@@ -271,6 +309,10 @@ impl Reducer {
     /// The calls of the main thread, and of each other agent.
     fn agents_mut(&mut self) -> impl Iterator<Item = &mut Calls> {
         once(&mut self.calls).chain(self.subagents.calls.values_mut())
+    }
+
+    fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.agents_mut().flat_map(Calls::iter_mut)
     }
 
     fn open_calls(&self) -> impl Iterator<Item = &Call> {
@@ -292,8 +334,9 @@ impl Reducer {
         }
     }
 
-    /// An id that was never seen is of a newer turn, not an earlier one.
-    fn is_of_earlier_prompt(&self, hook: Envelope) -> bool {
-        self.prompts.iter().skip(1).any(|earlier| Some(earlier.as_str()) == hook.prompt_id())
+    /// Claude does not wait for these, so the next prompt can overtake them. An id never seen is of a newer turn.
+    fn is_late(&self, hook: Envelope) -> bool {
+        matches!(hook.event(), "Interrupt" | "StopFailure" | "Notification")
+            && self.prompts.iter().skip(1).any(|earlier| Some(earlier.as_str()) == hook.prompt_id())
     }
 }

@@ -3,6 +3,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{mem, ops::Not};
 
+/// A session can have thousands.
+const RESTING_KEPT: usize = 16;
+
 /// The agents beside the main thread, and the work that outlasts its turn.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,30 +18,46 @@ pub(crate) struct Subagents {
     /// Every agent between its start and its stop. No list names a workflow's agents, or the teammates that work.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     started: BTreeSet<String>,
+    /// Background agents whose result has not come yet. A hook, or Claude, may have sent them back to work.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    stopped: BTreeSet<String>,
+    /// The latest background agents to stop, newest first. The end of a shell that one left running starts it again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    resting: Vec<String>,
     /// There are teammates, at work or not.
     #[serde(skip_serializing_if = "Not::not")]
     team: bool,
     /// On the releases that have `TeamCreate`, a teammate that stops does not wake the lead.
     #[serde(skip_serializing_if = "Not::not")]
     lead_sleeps: bool,
-    /// An agent has stopped, and its result will start a turn unless a hook sends it back to work.
+    /// Something that an agent said will start a turn.
     #[serde(skip_serializing_if = "Not::not")]
     pub result_due: bool,
 }
 
 impl Subagents {
     pub fn working(&self) -> bool {
-        !self.background.is_empty() || !self.started.is_empty() || self.result_due
+        !self.background.is_empty() || !self.started.is_empty() || !self.stopped.is_empty() || self.result_due
     }
 
     /// Takes one of `agent`'s own hooks. A call that it starts gets `rank`.
     pub fn apply(&mut self, agent: &str, hook: Envelope, rank: u64) {
+        if matches!(hook.event(), "SubagentStart" | "PreToolUse") {
+            self.background.extend(self.resting.extract_if(.., |resting| resting == agent));
+            self.stopped.remove(agent);
+        }
         match hook.event() {
             "SubagentStart" => _ = self.started.insert(agent.to_owned()),
             "SubagentStop" | "StopFailure" => {
-                let teammate = self.team && !self.lead_sleeps && self.started.contains(agent);
-                self.result_due |= teammate || hook.background_tasks("subagent").any(|listed| listed == agent);
+                self.result_due |= self.team && !self.lead_sleeps && self.started.contains(agent);
+                let listed = hook.background_tasks("subagent").any(|listed| listed == agent);
+                let in_background = listed || (hook.event() == "StopFailure" && self.background.contains(agent));
                 self.forget(agent);
+                if in_background {
+                    self.stopped.insert(agent.to_owned());
+                    self.resting.insert(0, agent.to_owned());
+                    self.resting.truncate(RESTING_KEPT);
+                }
             }
             _ => {
                 if self.calls.entry(agent.to_owned()).or_default().apply(hook, rank) {
@@ -56,9 +75,13 @@ impl Subagents {
         self.background.extend(hook.launched_task().map(str::to_owned));
         self.team |= hook.spawned_teammate();
         self.lead_sleeps |= hook.tool() == "TeamCreate";
+        // Results join the turn here. The releases that report `context_window` fire a prompt for each.
+        if hook.event() == "PostToolBatch" && hook.agent().is_none() && !hook.reports_context() {
+            self.stopped.clear();
+        }
         // An agent that its parent stops fires no SubagentStop.
         if let Some(task) = hook.ended_task() {
-            self.forget(task);
+            self.take_result(task);
         }
     }
 
@@ -66,21 +89,25 @@ impl Subagents {
     pub fn follow_prompt(&mut self, hook: Envelope) {
         let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
         if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
-            self.forget(task);
+            self.take_result(task);
+        } else if hook.is_claude_s_prompt() {
+            self.stopped.clear();
         }
     }
 
-    /// `Stop`'s list overrules what was known, since work can end with no hook.
-    pub fn follow_list(&mut self, hook: Envelope) {
+    /// `Stop`'s list overrules what was known, since work can end with no hook. Returns whether a result waits.
+    pub fn follow_list(&mut self, hook: Envelope) -> bool {
+        let stopped = mem::take(&mut self.stopped);
         if hook.lists_background_tasks() {
             let listed = hook.background_tasks("subagent").chain(hook.background_tasks("workflow"));
             let known = mem::replace(&mut self.background, listed.map(str::to_owned).collect());
             (&known - &self.background).iter().for_each(|ended| self.forget(ended));
             self.team = hook.background_tasks("teammate").next().is_some();
             if self.background.is_empty() && !self.team {
-                *self = Subagents { lead_sleeps: self.lead_sleeps, ..Subagents::default() };
+                (self.calls, self.started) = Default::default();
             }
         }
+        !stopped.is_subset(&self.background)
     }
 
     /// Foreground agents end with a turn that is cut short, and fire no `SubagentStop`. The others' dialogs stay.
@@ -90,6 +117,14 @@ impl Subagents {
             self.started.retain(|agent| self.background.contains(agent));
         }
         self.calls.retain(|agent, _| self.background.contains(agent) || self.started.contains(agent));
+    }
+
+    /// No hook says that an agent has had the results of those that it started, but by now it has.
+    fn take_result(&mut self, task: &str) {
+        if self.stopped.contains(task) || self.background.contains(task) {
+            self.stopped.clear();
+        }
+        self.forget(task);
     }
 
     fn forget(&mut self, agent: &str) {

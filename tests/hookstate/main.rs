@@ -2,6 +2,8 @@
 
 mod corpus;
 mod format;
+mod hooks;
+mod inferences;
 mod judge;
 mod properties;
 mod races;

@@ -13,6 +13,7 @@ const WORKING_HINT: &str = "esc to interrupt";
 /// The line above the input box starts with one of these, during a turn and after it.
 const SPINNER: [char; 7] = ['·', '✢', '*', '✳', '✶', '✻', '✽'];
 const STILL_GOING: &[&str] = &["…", "Waiting for"];
+const RUNNING: &str = "Running…";
 const PROMPT_MARKS: [char; 3] = ['❯', '>', '!'];
 const TRANSCRIPT_FOOTER: &str = "Showing detailed transcript";
 
@@ -21,6 +22,8 @@ pub enum Reading {
     Input {
         text: String,
         working: bool,
+        /// A `!` command runs, and no dialog is drawn until it ends.
+        in_a_command: bool,
     },
     Dialog(Dialog),
     /// The user has put a panel or the transcript in front of whatever Claude is doing.
@@ -51,6 +54,9 @@ impl Reading {
             }
             // Older releases say `waiting` of the panel itself, while the turn goes on behind it.
             (Reading::Covered { panel: Some(_), working: true }, State::Blocked) => Some(State::Active),
+            (Reading::Input { in_a_command: true, .. }, State::Blocked) => Some(said),
+            // They say `busy` of the call that waits for the answer.
+            (Reading::Dialog(Dialog { role: Role::Server, .. }), State::Active) => Some(State::Blocked),
             // The status file overlooks some panels, and speaks of the very work that the exit dialog is about.
             (Reading::Covered { working: false, .. } | Reading::Dialog(Dialog { role: Role::Exit, .. }), _) => {
                 Some(State::Blocked)
@@ -87,19 +93,24 @@ pub fn read(screen: &str, title: &str, declared: &Dialogs) -> Reading {
         return Reading::Dialog(dialog);
     }
     let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
-    if let Some(panel) = panel_above(&rows[..top], declared) {
-        return Reading::Covered { panel: Some(panel), working: spinning || hinted };
+    match dialog_above(&rows[..top], declared) {
+        Some(exit @ Dialog { role: Role::Exit, .. }) => return Reading::Dialog(exit),
+        Some(panel @ Dialog { role: Role::Panel, .. }) => {
+            return Reading::Covered { panel: Some(panel), working: spinning || hinted };
+        }
+        _ => {}
     }
     Reading::Input {
         text: rows[top + 1..bottom].join("\n").replacen(PROMPT_MARKS, "", 1).trim().to_owned(),
         working: spinning || hinted || spinner_shows(&rows[..top]),
+        in_a_command: rows[..top].windows(2).any(|pair| pair[0].starts_with('!') && pair[1].contains(RUNNING)),
     }
 }
 
-/// During a turn, older releases leave the input box standing below a panel.
-fn panel_above(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
+/// During a turn, older releases leave the input box standing below what the user has opened.
+fn dialog_above(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
     above_input.iter().rfind(|row| !row.is_empty()).filter(|row| is_key_hint(row))?;
-    Dialog::read(above_input, declared).filter(|dialog| dialog.role == Role::Panel)
+    Dialog::read(above_input, declared)
 }
 
 /// The only sign of work inside tmux, where the title stands still, once typed

@@ -22,8 +22,14 @@ fn dialog(rows: &[&str]) -> Dialog {
 #[test]
 fn a_dialog_quoted_in_the_transcript_is_no_dialog() {
     let rows = ["❯ 1. Yes", " Do you want to proceed?", " ❯ 1. Yes", "RULE", "❯ typed", "RULE", "  ? for shortcuts"];
-    assert_eq!(read(&screen(&rows), "✳ Claude Code"), Reading::Input { text: "typed".to_owned(), working: false });
-    assert_eq!(read(&screen(&rows), "◐ Claude Code"), Reading::Input { text: "typed".to_owned(), working: true });
+    assert_eq!(
+        read(&screen(&rows), "✳ Claude Code"),
+        Reading::Input { text: "typed".to_owned(), working: false, in_a_command: false }
+    );
+    assert_eq!(
+        read(&screen(&rows), "◐ Claude Code"),
+        Reading::Input { text: "typed".to_owned(), working: true, in_a_command: false }
+    );
     assert_eq!(read("❯ an earlier prompt", ""), Reading::Unrecognised);
 }
 
@@ -31,7 +37,7 @@ fn a_dialog_quoted_in_the_transcript_is_no_dialog() {
 fn the_spinner_shows_work_when_the_title_does_not() {
     let working = |above: &str| {
         read(&screen(&[above, "RULE", "❯ typed", "RULE"]), "✳ Claude Code")
-            == Reading::Input { text: "typed".to_owned(), working: true }
+            == Reading::Input { text: "typed".to_owned(), working: true, in_a_command: false }
     };
     assert!(working("✻ Thinking…\n   a tip") && working("✻ Waiting for 1 background agent\n\n❯ queued"));
     assert!(!working("✻ Waiting for 1 background agent\n✻ Worked for 3s") && !working("● Well…"));

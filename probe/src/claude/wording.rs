@@ -9,6 +9,8 @@ pub enum Role {
     /// Claude asks, and cannot go on without the answer.
     #[default]
     Question,
+    /// An MCP server asks, in the middle of a call.
+    Server,
     /// The user opened it, and a turn goes on behind it.
     Panel,
     /// The user asked to leave, and Claude asks what becomes of its work.
@@ -65,7 +67,7 @@ const WORDS: &[(&str, Role, &str)] = &[
     ("question", Role::Question, "1. submit answers"),
     ("plan", Role::Question, "would you like to proceed?"),
     ("plan", Role::Question, "exit plan mode?"),
-    ("elicitation", Role::Question, "requests your input"),
+    ("elicitation", Role::Server, "requests your input"),
     ("usage-limit", Role::Question, "stop and wait for limit to reset"),
     ("permission", Role::Question, "do you want to proceed?"),
     ("permission", Role::Question, "do you want to make this edit"),
@@ -73,6 +75,7 @@ const WORDS: &[(&str, Role, &str)] = &[
     ("permission", Role::Question, "do you want to overwrite"),
     ("permission", Role::Question, "do you want to allow"),
     ("permission", Role::Question, "remove this worktree?"),
+    ("permission", Role::Question, "allow reads outside the working directories?"),
     // These panels have no title of their own, or are taller than the screen.
     ("tasks", Role::Panel, "· x to stop"),
     ("doctor", Role::Panel, "still having issues? run /feedback"),

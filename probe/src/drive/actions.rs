@@ -131,9 +131,10 @@ impl World<'_> {
     fn confirm(&mut self, dialog: &Dialog) -> Result<(), Fault> {
         let signs = self.hooks.signs;
         self.give(Gesture::Press(&Key::named("enter")));
-        // The next dialog may read just the same, and then only a hook tells them apart.
+        // The next dialog may read just the same, and then only its cursor or a hook tells them apart.
         self.wait("the dialog to close", Awaiting::Uptake, |world| {
-            world.sight.dialog().is_none_or(|now| now.body != dialog.body) || world.hooks.signs > signs
+            world.sight.dialog().is_none_or(|now| (&now.body, now.cursor) != (&dialog.body, dialog.cursor))
+                || world.hooks.signs > signs
         })
     }
 }

@@ -40,6 +40,10 @@ impl Question {
         }
     }
 
+    pub fn is_a_server_s(&self) -> bool {
+        self.request["subtype"] == "elicitation"
+    }
+
     /// A request of another kind may be for the host's code, and so no sign that a human is needed.
     pub fn known(&self) -> Result<(), String> {
         let unknown = || format!("Claude asks its host for {}, which probe does not know", self.request["subtype"]);

@@ -75,7 +75,11 @@ impl Session {
         match self.dialog() {
             _ if !self.heard => Reading::Unrecognised,
             Some(dialog) => Reading::Dialog(dialog),
-            None => Reading::Input { text: draft.to_owned(), working: self.state() == Ok(State::Active) },
+            None => Reading::Input {
+                text: draft.to_owned(),
+                working: self.state() == Ok(State::Active),
+                in_a_command: false,
+            },
         }
     }
 
@@ -93,6 +97,8 @@ impl Session {
     }
 
     pub fn interrupt(&mut self) -> Value {
+        // It ends every call, but some releases do not withdraw the question of a call's MCP server.
+        self.questions.retain(|question| !question.is_a_server_s());
         self.request("interrupt")
     }
 

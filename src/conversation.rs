@@ -1,0 +1,56 @@
+use crate::envelope::Envelope;
+use serde::{Deserialize, Serialize};
+
+/// What `/compact` needs. With fewer it fires `PreCompact`, gives up, and fires nothing more.
+const REPLIES_TO_COMPACT: u8 = 2;
+
+/// Whether there is anything to compact. One that was not seen from its start is taken to be long.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Conversation {
+    /// An API error counts as a reply, and so do the words that a resume puts after an unanswered message.
+    replies_lacking: u8,
+    /// The releases that report `context_window` compact a single reply, if the model wrote it.
+    one_will_do: bool,
+    end: End,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum End {
+    /// Of a reply whose batch is not over.
+    Calls,
+    Reply,
+    #[default]
+    #[serde(other)]
+    Unanswered,
+}
+
+impl Conversation {
+    pub fn compacts(&self) -> bool {
+        self.replies_lacking <= u8::from(self.one_will_do)
+    }
+
+    /// Takes a hook of the main thread. `queued` is for a prompt that waits behind a turn.
+    pub fn apply(&mut self, hook: Envelope, queued: bool) {
+        match (hook.event(), hook.text("source").or(hook.text("reason"))) {
+            ("SessionStart", Some("startup" | "clear")) => {
+                *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, ..Conversation::default() };
+            }
+            ("SessionEnd", Some("resume")) => *self = Conversation::default(),
+            ("SessionStart", Some("resume")) if self.end != End::Reply => self.reply(false, End::Reply),
+            ("PreToolUse", _) if self.end != End::Calls => self.reply(hook.reports_context(), End::Calls),
+            ("Stop", _) => self.reply(hook.reports_context(), End::Reply),
+            ("StopFailure", _) => self.reply(false, End::Reply),
+            // The last of several replies stays beside the summary.
+            ("PostCompact", _) => self.replies_lacking = REPLIES_TO_COMPACT.min(self.replies_lacking.saturating_add(1)),
+            ("UserPromptSubmit", _) if queued => {}
+            ("UserPromptSubmit" | "PostToolBatch" | "Interrupt" | "PreCompact", _) => self.end = End::Unanswered,
+            _ => {}
+        }
+    }
+
+    fn reply(&mut self, one_will_do: bool, end: End) {
+        *self = Conversation { replies_lacking: self.replies_lacking.saturating_sub(1), one_will_do, end };
+    }
+}

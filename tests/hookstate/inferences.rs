@@ -1,0 +1,160 @@
+//! The reducer's rules for what no hook says outright, each alone.
+
+use crate::hooks::*;
+use hookstate::State::{Active, Blocked, Idle};
+use hookstate::{Reducer, State};
+use serde_json::{Value, json};
+
+fn state(start: Reducer, hooks: impl IntoIterator<Item = Value>) -> State {
+    after(start, hooks).state()
+}
+
+/// With the `prompt_id` that the releases with background dialogs send.
+fn in_turn(start: Reducer, hooks: impl IntoIterator<Item = Value>) -> State {
+    state(start, hooks.into_iter().map(|hook| with(hook, "prompt_id", "1")))
+}
+
+fn of(tool: &str, event: &str) -> Value {
+    with(call(event, tool), "tool_name", tool)
+}
+
+fn notification() -> Value {
+    hook("Notification", json!({"notification_type": "permission_prompt"}))
+}
+
+fn compacts(story: &str) -> bool {
+    let manual = |event| hook(event, json!({"trigger": "manual"}));
+    let start = |source| hook("SessionStart", json!({"source": source}));
+    let hooks = story.split(' ').chain(["PreCompact"]).map(|word| match word {
+        "startup" | "clear" | "resume" => start(word),
+        "switch" => hook("SessionEnd", json!({"reason": "resume"})),
+        "prompt" => with(plain("UserPromptSubmit"), "prompt_id", "1"),
+        "PreCompact" | "PostCompact" => manual(word),
+        _ => word.strip_prefix("newer:").map_or(plain(word), |event| newer(plain(event))),
+    });
+    state(Reducer::default(), hooks) == Active
+}
+
+#[test]
+fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
+    for enough in [
+        "resume",
+        "startup Stop Stop",
+        "startup StopFailure StopFailure",
+        "startup newer:Stop",
+        "startup newer:PreToolUse",
+        "startup PreToolUse PostToolBatch PreToolUse",
+        "startup PreToolUse Interrupt PreToolUse",
+        "startup PreToolUse prompt PreToolUse",
+        "startup Stop prompt resume",
+        "startup Stop PreCompact resume",
+        "startup Stop Stop PostCompact Stop",
+        "startup newer:Stop newer:Stop PostCompact",
+        "startup switch resume",
+    ] {
+        assert!(compacts(enough), "{enough}");
+    }
+    for too_few in [
+        "startup",
+        "Stop Stop clear Stop",
+        "startup newer:StopFailure",
+        "startup PreToolUse PreToolUse",
+        "startup prompt PreToolUse prompt PreToolUse",
+        "startup Stop resume",
+        "startup prompt resume",
+        "startup Stop Stop PostCompact",
+        "startup newer:Stop PostCompact",
+        "startup PostCompact Stop Stop PostCompact",
+    ] {
+        assert!(!compacts(too_few), "{too_few}");
+    }
+}
+
+#[test]
+fn a_dialog_does_not_count_while_a_later_command_runs() {
+    let overtaken = || after(asking(), [of("Bash", "PreToolUse")]);
+    assert_eq!(overtaken().state(), Active);
+    assert_eq!(state(asking(), [call("PreToolUse", "b")]), Blocked);
+    assert_eq!(state(overtaken(), [of("Bash", "PostToolUse")]), Blocked);
+    assert_eq!(state(overtaken(), [call("PreToolUse", "b"), call("PostToolUse", "b")]), Active);
+    assert_eq!(state(overtaken(), [notification(), of("Bash", "PreToolUse"), of("Bash", "PostToolUse")]), Blocked);
+    assert_eq!(state(overtaken(), [call("PermissionRequest", "b"), call("PostToolUse", "b")]), Blocked);
+    let free = [call("PreToolUse", "a"), of("Bash", "PreToolUse"), of("Bash", "PostToolUse")];
+    assert_eq!(state(working(), free), Active);
+}
+
+#[test]
+fn a_call_that_runs_alone_ends_those_before_it() {
+    assert_eq!(state(asking(), [of("Write", "PreToolUse"), of("Write", "PostToolUse")]), Active);
+    let asks =
+        with(of("Bash", "PermissionRequest"), "permission_suggestions", json!([{"rules": [{"toolName": "Bash"}]}]));
+    assert_eq!(state(asking(), [of("Bash", "PreToolUse"), asks, of("Bash", "PostToolUse")]), Active);
+}
+
+#[test]
+fn an_answer_shows_that_another_agent_s_earlier_dialog_was_answered() {
+    let its = |event| with(sub(call(event, "s")), "prompt_id", "1");
+    let answered = || [its("PreToolUse"), its("PermissionRequest"), its("PostToolUse")];
+    assert_eq!(state(asking(), answered()), Active);
+    assert_eq!(state(asking(), [its("PreToolUse"), its("PostToolUse")]), Blocked);
+    // It started first, and asked last.
+    let both = [its("PreToolUse"), call("PermissionRequest", "a"), its("PermissionRequest")];
+    assert_eq!(state(after(working(), both.clone()), [its("PostToolUse")]), Active);
+    assert_eq!(in_turn(after(working(), both), [call("PostToolUse", "a")]), Blocked);
+    assert_eq!(in_turn(asking(), [call("PermissionRequest", "b"), call("PostToolUse", "b")]), Blocked);
+    assert_eq!(state(asking(), [sub(call("PermissionRequest", "s")), sub(plain("PostToolBatch"))]), Blocked);
+}
+
+#[test]
+fn a_guess_is_made_only_while_a_notification_can_put_it_right() {
+    let its = |event, id| with(sub(call(event, id)), "prompt_id", "1");
+    let answered = || [its("PermissionRequest", "s"), its("PostToolUse", "s")];
+    assert_eq!(state(after(asking(), [notification()]), answered()), Blocked);
+    let later = [its("PreToolUse", "t"), notification(), its("PostToolUse", "t")];
+    assert_eq!(state(after(asking(), answered()), later), Blocked);
+}
+
+#[test]
+fn what_is_typed_shows_that_a_background_agent_s_dialog_was_answered() {
+    let then = |stop: &Value, hooks: &[Value]| {
+        in_turn(with_agent(), [&[stop.clone(), sub(call("PermissionRequest", "s"))], hooks].concat())
+    };
+    let (stop, timer) = (plain("Stop"), hook("Stop", json!({"session_crons": [{}]})));
+    let clear = [hook("SessionEnd", json!({"reason": "clear"})), plain("SessionStart")];
+    let compact = |trigger| [hook("PreCompact", json!({"trigger": trigger}))];
+    for typed in [&[plain("UserPromptSubmit")][..], &[plain("UserPromptExpansion")], &compact("manual"), &clear] {
+        assert_eq!([then(&stop, typed), then(&timer, typed)], [Active, Blocked], "{typed:?}");
+        for turn in ["Stop", "StopFailure", "Interrupt", "PostToolBatch", "PostCompact"] {
+            assert_eq!(then(&stop, &[&[plain(turn)], typed].concat()), Blocked, "{turn} {typed:?}");
+        }
+    }
+    let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}));
+    let not_typed = [[result], compact("auto"), [sub(plain("UserPromptSubmit"))]];
+    assert_eq!(not_typed.map(|hooks| then(&stop, &hooks)), [Blocked; 3]);
+    let interrupted = |reason| then(&stop, &[hook("Interrupt", json!({"reason": reason}))]);
+    assert_eq!(["stop", "permission_denied"].map(interrupted), [Active, Blocked]);
+}
+
+#[test]
+fn a_result_that_the_turn_has_not_taken_up_starts_another() {
+    let stopped = || after(with_agent(), [sub(plain("StopFailure"))]);
+    let stop = || hook("Stop", json!({"background_tasks": []}));
+    let result = |prompt| hook("UserPromptSubmit", json!({"prompt": prompt}));
+    assert_eq!([stop(), plain("Interrupt"), plain("StopFailure")].map(|end| state(stopped(), [end])), [Active; 3]);
+    assert_eq!(state(stopped(), [stop(), stop()]), Idle);
+    assert_eq!(state(stopped(), [newer(plain("PostToolBatch")), stop()]), Active);
+    assert_eq!(state(stopped(), [with(plain("PostToolBatch"), "agent_id", "other"), stop()]), Active);
+    assert_eq!(state(stopped(), [result("go on"), stop()]), Active);
+    assert_eq!(state(stopped(), [result("<task-notification><task-id>shell</task-id>"), stop()]), Active);
+    for taken in [plain("PostToolBatch"), result("<task-notification><task-id>helper</task-id>"), result("<message>")] {
+        assert_eq!(state(stopped(), [taken, stop()]), Idle);
+    }
+    assert_eq!(state(with_agent(), [plain("Stop"), sub(plain("StopFailure")), stop()]), Idle);
+}
+
+#[test]
+fn a_background_agent_that_starts_again_is_still_one() {
+    let again = [sub(plain("StopFailure")), plain("PostToolBatch"), sub(plain("SubagentStart")), plain("Interrupt")];
+    assert_eq!(state(with_agent(), again.clone()), Active);
+    assert_eq!(state(after(working(), [sub(plain("SubagentStart"))]), again), Idle);
+}
