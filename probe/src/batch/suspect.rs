@@ -1,9 +1,9 @@
 //! From the sessions that show one cause to one short scenario that a run confirms.
 
-use super::walker::{Walker, parse};
-use crate::scenario::StepKind;
-use crate::verdict::{Cause, Found, Judgement};
-use crate::walk::{self, Session, Style};
+use super::walker::{Walked, Walker, parse};
+use crate::verdict::{Cause, Found};
+use crate::walk::{self, Laboratory, Plan, Session, Style};
+use crate::{base::parallel, scenario::StepKind};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -18,26 +18,40 @@ pub struct Suspect {
     pub confirmed: Option<String>,
 }
 
+struct Pursuit<'a> {
+    walker: Walker<'a>,
+    cause: &'a Cause,
+    jobs: usize,
+}
+
+impl Laboratory for Pursuit<'_> {
+    type Run = Walked;
+    type Error = anyhow::Error;
+
+    fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Option<(usize, Walked)>>> {
+        parallel::map(self.jobs, plans, |plan| {
+            let walked = self.walker.follow(&self.cause.name(), plan)?;
+            Ok(self.walker.may_show(&walked, self.cause)?.map(|step| (step, walked)))
+        })
+    }
+
+    fn confirm(&mut self, walked: Walked) -> Result<Option<Session>> {
+        let first = Cause::first(&self.walker.judge(&self.cause.name(), &walked)?);
+        Ok(first.filter(|(_, cause)| cause == self.cause).map(|(step, _)| walked.guide.session.up_to(step)))
+    }
+}
+
 impl Suspect {
     pub fn add(&mut self, name: String, session: Session) {
         self.sessions.push((name, session));
         self.sessions.sort_by_key(|(name, session)| (session.plan.moves.len(), name.clone()));
     }
 
-    /// What it has shrunk stays shrunk when it is interrupted.
-    pub fn pursue(&mut self, walker: Walker) -> Result<()> {
+    /// With up to `jobs` runs at once. What it has shrunk stays shrunk when it is interrupted.
+    pub fn pursue(&mut self, walker: Walker, jobs: usize) -> Result<()> {
         let (cause, name) = (&self.cause, self.cause.name());
-        let step_of =
-            |judgement: &Judgement| Cause::first(judgement).filter(|(_, it)| it == cause).map(|(step, _)| step);
         for (_, session) in self.sessions.iter_mut().take(ATTEMPTS) {
-            walk::shrink(session, |plan| -> Result<_> {
-                let walked = walker.follow(&name, plan)?;
-                // Looking for a twin costs runs, so it comes last.
-                if !walker.may_show(&walked, cause)? {
-                    return Ok(None);
-                }
-                Ok(step_of(&walker.judge(&name, &walked)?).map(|step| walked.guide.session.up_to(step)))
-            })?;
+            walk::shrink(session, &mut Pursuit { walker, cause, jobs })?;
             let mut texts =
                 [Style::Plain, Style::Exact].map(|style| session.scenario(&cause.to_string(), style)).to_vec();
             texts.dedup();

@@ -2,11 +2,11 @@
 
 use super::{plan::Planned, runner::Runner, runs::Runs};
 use crate::verdict::{Case, Cause, Finding, Grade, Judgement, Status};
-use crate::walk::{Guide, Plan, Style};
+use crate::walk::{Guide, Plan, Style, Trial, find_twin};
 use crate::{batch::build::Build, input::Source, scenario::Scenario, subject::Examiner};
 use anyhow::Result;
 use semver::Version;
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
 #[derive(Clone, Copy)]
 pub struct Walker<'a> {
@@ -61,10 +61,10 @@ impl Walker<'_> {
         self.examine(&self.examiner.judge, &runs)
     }
 
-    /// Whether it has such a miss, before any twin is run.
-    pub fn may_show(&self, walked: &Walked, cause: &Cause) -> Result<bool> {
-        let judgement = self.examine(&self.examiner.judge, &walked.runs)?;
-        Ok(judgement.misses.iter().any(|miss| miss.fails() && Cause::of(miss) == *cause))
+    /// The step of such a miss, before any twin is run.
+    pub fn may_show(&self, walked: &Walked, cause: &Cause) -> Result<Option<usize>> {
+        let misses = self.examine(&self.examiner.judge, &walked.runs)?.misses;
+        Ok(misses.iter().find(|miss| miss.fails() && Cause::of(miss) == *cause).map(|miss| miss.step))
     }
 
     fn examine(&self, judge: &hookstate::Judge, runs: &Runs) -> Result<Judgement> {
@@ -72,21 +72,26 @@ impl Walker<'_> {
         Ok(examined.transpose()?.unwrap_or_default())
     }
 
-    /// Nobody has recorded a twin for a new session, so it runs the likely ones.
+    /// Nobody has recorded a twin for a new session, so it searches for one.
     pub fn judge(&self, name: &str, Walked { guide, runs }: &Walked) -> Result<Judgement> {
-        let (mut judge, mut tried) = (std::borrow::Cow::Borrowed(&self.examiner.judge), BTreeSet::new());
+        let mut judge = Cow::Borrowed(&self.examiner.judge);
         loop {
             let judgement = self.examine(&judge, runs)?;
             // A subject that is wrong once may stay so, and each further miss would cost runs for nothing.
-            let Some(miss) = judgement.misses.iter().find(|miss| miss.fails()) else {
+            let Some((miss, recording)) = judgement.misses.iter().find(|miss| miss.fails()).zip(runs.agreed()) else {
                 return Ok(judgement);
             };
-            let likely = guide.session.likely_twins(miss.step, &self.examiner.meaning(&miss.shown)?);
-            let Some((how, plan)) = likely.into_iter().find(|(_, plan)| tried.insert(plan.clone())) else {
-                return Ok(judgement);
+            let shown = self.examiner.meaning(&miss.shown)?;
+            let attempt = |how: &str, plan: &Plan| -> Result<Trial> {
+                let twin = self.follow(&format!("{name} {how}"), plan)?;
+                twin.runs.agreed().into_iter().for_each(|twin| judge.to_mut().learn(twin));
+                let (points, mut here) = (judge.points(recording), recording.checkpoints());
+                let excused = here.any(|it| it.step == miss.step && points.of(it).twin(&shown).is_some());
+                Ok(if excused { Trial::Twin } else { Trial::Other(twin.guide.session) })
             };
-            let twin = self.follow(&format!("{name} {how}"), &plan)?;
-            twin.runs.agreed().into_iter().for_each(|twin| judge.to_mut().learn(twin));
+            if !find_twin(&guide.session.clone().up_to(miss.step), &shown, attempt)? {
+                return Ok(judgement);
+            }
         }
     }
 }

@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 use std::{fs, num::NonZero, path::PathBuf, sync::Mutex};
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
+/// Few causes are shrunk at once, so that the first scenarios come early.
+const JOBS_OF_A_CAUSE: usize = 3;
 
 /// Search for sessions that a reducer or tracker gets wrong, and write each as a short scenario
 #[derive(clap::Args)]
@@ -85,11 +87,19 @@ impl Explore {
         drop(progress);
 
         let mut haul = haul.into_inner().expect("no panic while it is held");
+        let origin = format!("probe explore --claude {version} --seed {}", search.seed);
         let pursued = searched.and_then(|()| {
             let progress = Progress::counting(haul.suspects.len());
-            parallel::map(jobs, &mut haul.suspects, |suspect| {
-                suspect.pursue(walker)?;
-                progress.step(format!("{:>14} {}", "shrunk", suspect.cause));
+            let at_once = (jobs / JOBS_OF_A_CAUSE).min(haul.suspects.len()).max(1);
+            let mut shortest_first: Vec<_> = haul.suspects.iter_mut().collect();
+            shortest_first.sort_by_key(|suspect| suspect.sessions[0].1.plan.moves.len());
+            let writing = Mutex::new(());
+            parallel::map(at_once, shortest_first, |suspect| {
+                suspect.pursue(walker, jobs / at_once)?;
+                let _alone = writing.lock();
+                let file = suspect.confirmed.as_ref().map(|_| self.write(suspect, &origin)).transpose()?;
+                let place = file.map_or("it did not come again".to_owned(), |found| found.file.display().to_string());
+                progress.step(format!("{:>14} {}: {place}", "shrunk", suspect.cause));
                 Ok(())
             })
         });
@@ -98,8 +108,8 @@ impl Explore {
         } else if interrupt::check().is_ok() && haul.suspects.is_empty() {
             return pursued.map(|_| Status::CouldNotTell);
         }
-        let origin = format!("probe explore --claude {version} --seed {}", search.seed);
-        haul.explored.found = self.write(&haul.suspects, &origin)?;
+        haul.explored.found =
+            haul.suspects.iter().map(|suspect| self.write(suspect, &origin)).collect::<Result<_>>()?;
         let report = examiner.report(haul.cases, Some(workers.strength))?;
         let status =
             self.reports.publish(&Report { shard: self.shard, explored: Some(haul.explored), ..report }, false);
@@ -116,19 +126,16 @@ impl Explore {
         }
     }
 
-    fn write(&self, suspects: &[Suspect], origin: &str) -> Result<Vec<Found>> {
-        let mut found: Vec<Found> = Vec::new();
-        for suspect in suspects {
-            let (name, scenario) = (suspect.cause.name(), suspect.scenario());
-            let text = format!("# Found by `{origin}`.\n{scenario}");
-            // A file that is there may have been worked on, or be another cause's.
-            let numbered = (2..).map(|number| format!("{name}-{number}.toml"));
-            let mut places = [format!("{name}.toml")].into_iter().chain(numbered).map(|file| self.out.join(file));
-            let is_free = |file: &PathBuf| !file.exists() || fs::read_to_string(file).is_ok_and(|old| old == text);
-            let file = places.find(is_free).expect("numbers do not end");
-            atomic::write(&file, &text)?;
-            found.push(suspect.found(file)?);
-        }
-        Ok(found)
+    /// A second call finds the same file.
+    fn write(&self, suspect: &Suspect, origin: &str) -> Result<Found> {
+        let (name, scenario) = (suspect.cause.name(), suspect.scenario());
+        let text = format!("# Found by `{origin}`.\n{scenario}");
+        // A file that is there may have been worked on, or be another cause's.
+        let numbered = (2..).map(|number| format!("{name}-{number}.toml"));
+        let mut places = [format!("{name}.toml")].into_iter().chain(numbered).map(|file| self.out.join(file));
+        let is_free = |file: &PathBuf| !file.exists() || fs::read_to_string(file).is_ok_and(|old| old == text);
+        let file = places.find(is_free).expect("numbers do not end");
+        atomic::write(&file, &text)?;
+        suspect.found(file)
     }
 }

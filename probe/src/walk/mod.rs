@@ -13,6 +13,7 @@ mod shrink;
 mod situation;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 pub use calls::Tool;
 pub use choice::Guide;
@@ -20,5 +21,6 @@ pub use plan::Plan;
 pub use reached::{Memory, Reached};
 pub use script::Style;
 pub use session::Session;
-pub use shrink::shrink;
+pub use shrink::{Laboratory, shrink};
 pub use situation::{COMPACTION, Choice, MAIN, Question, Request, Situation};
+pub use twins::{Trial, find_twin};

@@ -117,7 +117,7 @@ impl Move {
                 Deed::Prompt => prompt(&format!("task {number}")),
                 Deed::Clear => prompt("/clear"),
                 Deed::Compact => prompt("/compact"),
-                Deed::Shell => prompt(&format!("!probe gate command-{number}")),
+                Deed::Shell => prompt("!probe gate command"),
                 Deed::Skill => prompt("/tidy"),
                 Deed::Exit => prompt("/exit"),
                 Deed::Escape => vec![keys(&["esc"])],

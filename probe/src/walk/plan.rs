@@ -17,13 +17,16 @@ pub struct Start {
     pub headless: bool,
     /// Newer releases run every agent in the background unless told not to.
     pub foreground: bool,
+    /// For a twin: the call, counted from 1, whose `PreToolUse` hook does not end.
+    pub slow_call: Option<usize>,
 }
 
 impl Start {
     pub(super) fn draw(dice: &mut Dice) -> Start {
         let others = [(3, "auto"), (1, "acceptEdits"), (1, "bypassPermissions"), (1, "dontAsk"), (2, "plan")];
         let modes = others.map(|(weight, mode)| (weight, Some(mode.to_owned()))).into_iter().chain([(10, None)]);
-        Start { mode: dice.pick(modes).flatten(), headless: dice.below(4) == 0, foreground: dice.below(5) == 0 }
+        let mode = dice.pick(modes).flatten();
+        Start { mode, headless: dice.below(4) == 0, foreground: dice.below(5) == 0, slow_call: None }
     }
 
     /// A scenario's tables, with what its replies and steps need.
@@ -32,7 +35,12 @@ impl Start {
         let allowed: Vec<_> = allowed.into_iter().filter(|(sign, _)| needs(sign)).map(|(_, rule)| rule).collect();
         let allow = format!("settings.permissions.allow = {}", toml::Value::from(allowed.clone()));
         let mode = format!("mode = \"{}\"", self.mode.as_deref().unwrap_or_default());
+        let slow = format!(
+            "settings.hooks.PreToolUse = [{{ hooks = [{{ type = \"command\", command = 'echo >> ~/calls; [ $(wc -l < ~/calls) -ne {} ] || probe gate hook' }}] }}]",
+            self.slow_call.unwrap_or_default()
+        );
         let claude = [
+            (self.slow_call.is_some(), slow.as_str()),
             (self.mode.is_some(), mode.as_str()),
             (self.headless, "headless = true"),
             (needs("mcp__"), "mcp = true"),

@@ -64,6 +64,38 @@ fn gates(count: usize) -> Vec<Move> {
     (0..count).map(|number| Move::Finish(format!("tool-{number}"))).collect()
 }
 
+/// `shows` says whether a plan has the miss, and `excused` whether it has a twin.
+struct Table<F> {
+    shows: F,
+    excused: fn(&Plan) -> bool,
+}
+
+fn table<F: FnMut(&Plan) -> Result<bool, ()>>(shows: F) -> Table<F> {
+    Table { shows, excused: |_| false }
+}
+
+impl<F: FnMut(&Plan) -> Result<bool, ()>> Laboratory for Table<F> {
+    type Run = Plan;
+    type Error = ();
+
+    fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Option<(usize, Plan)>>, ()> {
+        plans.iter().map(|plan| Ok((self.shows)(plan)?.then(|| (plan.moves.len(), plan.clone())))).collect()
+    }
+
+    fn confirm(&mut self, plan: Plan) -> Result<Option<Session>, ()> {
+        Ok((!(self.excused)(&plan)).then(|| session_of(&plan)))
+    }
+}
+
+/// Each move fires a hook of its own name, unless it is one of the `silent`.
+fn hooked(plan: &Plan, silent: &[Move]) -> Session {
+    let mut session = session_of(plan);
+    for (now, made) in session.situations[1..].iter_mut().zip(&plan.moves) {
+        now.hooks.extend((!silent.contains(made)).then(|| format!("{made:?}")));
+    }
+    session
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 
@@ -102,24 +134,42 @@ proptest! {
     fn shrinking_leaves_what_the_miss_needs_and_tries_no_plan_twice(mut needed in subsequence(gates(15), 0..6), headless: bool) {
         let moves = gates(16);
         needed.extend(moves.last().cloned());
-        let mut best = session_of(&Plan { start: Start { mode: Some("auto".into()), headless: true, foreground: true }, moves });
+        let mut best = session_of(&Plan { start: Start { mode: Some("auto".into()), headless: true, foreground: true, slow_call: None }, moves });
         let mut tried = BTreeSet::new();
         let shows = |plan: &Plan| needed.iter().all(|it| plan.moves.contains(it)) && (plan.start.headless || !headless);
-        let attempt = |plan: &Plan| tried.insert(plan.clone()).then(|| shows(plan).then(|| session_of(plan))).ok_or(());
-        prop_assert_eq!(shrink(&mut best, attempt), Ok(()));
+        let attempt = |plan: &Plan| tried.insert(plan.clone()).then(|| shows(plan)).ok_or(());
+        prop_assert_eq!(shrink(&mut best, &mut table(attempt)), Ok(()));
         prop_assert_eq!(best.plan, Plan { start: Start { headless, ..Start::default() }, moves: needed });
     }
 
     #[test]
-    fn shrinking_that_is_stopped_keeps_a_session_that_shows_the_miss(needed in subsequence(gates(12), 1..6), mut runs in 0..8) {
+    fn shrinking_that_is_stopped_keeps_a_session_that_shows_the_miss(needed in subsequence(gates(12), 1..6), mut runs in 0..40) {
         let mut best = session_of(&Plan { start: Start::default(), moves: gates(12) });
         let shows = |plan: &Plan| needed.iter().all(|it| plan.moves.contains(it));
-        let stopped = shrink(&mut best, |plan| {
+        let stopped = shrink(&mut best, &mut table(|plan| {
             runs -= 1;
-            if runs < 0 { Err(()) } else { Ok(shows(plan).then(|| session_of(plan))) }
-        });
+            if runs < 0 { Err(()) } else { Ok(shows(plan)) }
+        }));
         prop_assert_eq!(stopped.is_err(), runs < 0);
         prop_assert!(shows(&best.plan));
+    }
+
+    #[test]
+    fn a_twin_is_found_whichever_silent_moves_must_go_and_whichever_must_stay(
+        silent in subsequence(gates(10), 1..8),
+        needed in subsequence(gates(10), 0..5),
+    ) {
+        let plan = Plan { start: Start::default(), moves: gates(10) };
+        let found = find_twin::<()>(&hooked(&plan, &silent), &[State::Idle], |_, tried| {
+            let mut session = hooked(tried, &silent);
+            if silent.iter().any(|it| needed.contains(it) && !tried.moves.contains(it)) {
+                session.situations[0].hooks.push("Another".to_owned());
+            } else if tried.moves.iter().all(|it| !silent.contains(it) || needed.contains(it)) {
+                return Ok(Trial::Twin);
+            }
+            Ok(Trial::Other(session))
+        });
+        prop_assert_eq!(found, Ok(silent.iter().any(|it| !needed.contains(it))));
     }
 
     #[test]
@@ -138,8 +188,30 @@ fn shrinking_takes_calls_out_of_a_batch() {
     let moves = vec![reply(&[Tool::Read, Tool::Elicit, Tool::Write])];
     let mut best = session_of(&Plan { start: Start::default(), moves });
     let shows = |plan: &Plan| plan.moves[0].calls().iter().any(|call| call.tool == Tool::Elicit);
-    shrink::<()>(&mut best, |plan| Ok(shows(plan).then(|| session_of(plan)))).unwrap();
+    shrink(&mut best, &mut table(|plan| Ok(shows(plan)))).unwrap();
     assert_eq!(best.plan.moves, [reply(&[Tool::Elicit])]);
+}
+
+#[test]
+fn shrinking_stops_short_of_a_miss_that_a_twin_excuses() {
+    let mut best = session_of(&Plan { start: Start::default(), moves: gates(8) });
+    shrink(&mut best, &mut Table { shows: |_: &Plan| Ok(true), excused: |plan| plan.moves.len() < 3 }).unwrap();
+    assert_eq!(best.plan.moves.len(), 3);
+}
+
+#[test]
+fn a_twin_may_take_its_queue_back_and_runs_again_when_it_loses_a_race() {
+    let moves = [Deed::Prompt, Deed::Escape].map(Move::User).to_vec();
+    let session = hooked(&Plan { start: Start::default(), moves }, &[]);
+    let mut runs = Vec::new();
+    let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+        runs.push(plan.moves.clone());
+        let mut raced = session.clone();
+        raced.situations.reverse();
+        Ok(Trial::Other(raced))
+    });
+    assert_eq!(found, Ok(false));
+    assert_eq!(runs, vec![[Deed::Prompt, Deed::TakeBack, Deed::Escape].map(Move::User); 3]);
 }
 
 #[test]

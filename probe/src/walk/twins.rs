@@ -1,0 +1,117 @@
+//! The search for a session that fires the same hooks as another, and ends in another state.
+
+use super::moves::{Deed, Move};
+use super::{plan::Plan, session::Session, situation::Situation};
+use hookstate::State;
+
+/// How often a plan is run whose hooks are the right ones in another order, which is Claude's own choice.
+const RACES: usize = 3;
+
+pub enum Trial {
+    Twin,
+    /// How the plan went.
+    Other(Session),
+}
+
+/// Makes `session` plainer, by one move that fired no hook at a time, for as long as the hooks stay the same. Then
+/// it varies what else hooks do not show. Returns whether `attempt`, which gets a name and a plan, found a twin.
+pub fn find_twin<E>(
+    session: &Session,
+    shown: &[State],
+    mut attempt: impl FnMut(&str, &Plan) -> Result<Trial, E>,
+) -> Result<bool, E> {
+    let mut decide = |how: &str, plan: &Plan| {
+        let mut runs = 1;
+        loop {
+            match attempt(how, plan)? {
+                Trial::Other(other) if runs < RACES && other.lost_a_race_to(session, shown) => runs += 1,
+                trial => return Ok(trial),
+            }
+        }
+    };
+    let (mut plan, mut plainest) = (session.plan.clone(), session.clone());
+    let silent = |index: &usize| session.situations[index + 1].hooks.is_empty();
+    for index in (session.last_fresh_start()..plan.moves.len()).rev().filter(silent) {
+        let mut without = plan.clone();
+        without.moves.remove(index);
+        let hoisted = session.with_prompt_queued_before(index, &without);
+        for next in [without].into_iter().chain(hoisted) {
+            match decide(&format!("without move {}", index + 1), &next)? {
+                Trial::Twin => return Ok(true),
+                Trial::Other(other) if other.sorted_hooks() != session.sorted_hooks() => {}
+                Trial::Other(other) => {
+                    (plan, plainest) = (next, other);
+                    break;
+                }
+            }
+        }
+    }
+    let taken_back = plainest.with_queue_taken_back().map(|plan| ("with its queue taken back", plan));
+    let slow = session.with_a_slow_hook().map(|plan| ("with a slow hook", plan));
+    let in_a_terminal = session.in_a_terminal().map(|plan| ("in a terminal", plan));
+    for (how, plan) in taken_back.into_iter().chain(slow).chain(in_a_terminal) {
+        if let Trial::Twin = decide(how, &plan)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+impl Session {
+    fn hooks(&self) -> impl Iterator<Item = &String> {
+        self.situations.iter().flat_map(|now| &now.hooks)
+    }
+
+    fn sorted_hooks(&self) -> Vec<&String> {
+        let mut hooks: Vec<_> = self.hooks().collect();
+        hooks.sort();
+        hooks
+    }
+
+    fn lost_a_race_to(&self, original: &Session, shown: &[State]) -> bool {
+        self.situations.last().is_some_and(|end| shown.contains(&end.state))
+            && self.sorted_hooks() == original.sorted_hooks()
+            && !self.hooks().eq(original.hooks())
+    }
+
+    /// `plan` leaves the dialog at `index` unanswered, so its next prompt has to be typed before that opens.
+    fn with_prompt_queued_before(&self, index: usize, plan: &Plan) -> Option<Plan> {
+        self.situations[index].dialog.as_ref()?;
+        let prompt = (index..plan.moves.len()).find(|later| plan.moves[*later].is_prompt())?;
+        let place = self.situations[..index].iter().rposition(|now| now.dialog.is_none())?;
+        let mut plan = plan.clone();
+        plan.moves[place..=prompt].rotate_right(1);
+        Some(plan)
+    }
+
+    /// A dialog that no hook announces looks like a call whose `PreToolUse` hook takes its time.
+    fn with_a_slow_hook(&self) -> Option<Plan> {
+        let starts_a_call = |hook: &&String| hook.contains("PreToolUse");
+        let open = self.situations.iter().rposition(|now| now.state != State::Blocked)? + 1;
+        let unannounced = |now: &Situation| now.hooks.last().as_ref().is_some_and(starts_a_call);
+        let place = open + self.situations[open..].iter().rposition(unannounced)?;
+        let calls = self.situations[..=place].iter().flat_map(|now| &now.hooks).filter(starts_a_call).count();
+        let mut plan = self.plan.clone();
+        plan.start.slow_call = Some(calls);
+        Some(plan)
+    }
+
+    /// A host's interrupt stops the background agents, and Esc does not. Some releases fire nothing for either.
+    fn in_a_terminal(&self) -> Option<Plan> {
+        let mut steps = self.plan.moves.iter().zip(&self.situations);
+        let stops_agents = steps.any(|(made, now)| *made == Move::User(Deed::Escape) && now.agent_waits());
+        let mut plan = self.plan.clone();
+        (std::mem::take(&mut plan.start.headless) && stops_agents).then_some(plan)
+    }
+
+    /// At the last place where that is possible.
+    fn with_queue_taken_back(&self) -> Option<Plan> {
+        let (Session { plan, situations }, take_back) = (self, Move::User(Deed::TakeBack));
+        let queues = |index: &usize| situations[*index].state == State::Active && plan.moves[*index].is_prompt();
+        let queued = (self.last_fresh_start()..plan.moves.len()).rfind(queues)?;
+        let possible = |index: &usize| take_back.is_possible(&situations[*index], plan.start.headless, &[]);
+        let mut plan = plan.clone();
+        plan.moves.insert((queued + 1..plan.moves.len()).rfind(possible)?, take_back);
+        Some(plan)
+    }
+}
