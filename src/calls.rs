@@ -38,7 +38,7 @@ pub(crate) struct Call {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Doubt {
-    /// A later shell command runs. One that only reads may run beside the dialog, but is soon over.
+    /// A later shell command or MCP call runs. One that only reads may run beside the dialog, but is soon over.
     Overtaken,
     /// The user seems to have done something that the dialog would be in the way of.
     #[serde(other)]
@@ -92,6 +92,11 @@ impl Call {
         self.tool == tool
     }
 
+    /// Unless it only reads, which its hook does not say.
+    fn mostly_runs_alone(&self) -> bool {
+        self.is("Bash") || self.tool.starts_with("mcp__")
+    }
+
     pub fn may_run_an_agent(&self) -> bool {
         matches!(self.tool.as_str(), "Agent" | "Task" | "Skill")
     }
@@ -126,7 +131,7 @@ impl Calls {
 
     fn start(&mut self, started: Call) {
         self.0.retain(|call| !call.alone && !started.alone);
-        for call in self.0.iter_mut().filter(|call| call.asking && started.is("Bash")) {
+        for call in self.0.iter_mut().filter(|call| call.asking && started.mostly_runs_alone()) {
             (call.asking, call.doubt) = (false, Some(Doubt::Overtaken));
         }
         self.0.push(started);
@@ -156,7 +161,7 @@ impl Calls {
         if let Some(index) = by_id.or_else(by_input) {
             self.0.remove(index);
         }
-        if done.is("Bash") {
+        if done.mostly_runs_alone() {
             self.ask_again();
         }
     }

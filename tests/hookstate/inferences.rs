@@ -73,7 +73,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
 #[test]
 fn a_dialog_does_not_count_while_a_later_command_runs() {
     let overtaken = || after(asking(), [of("Bash", "PreToolUse")]);
-    assert_eq!(overtaken().state(), Active);
+    assert_eq!([overtaken().state(), state(asking(), [of("mcp__one__ask", "PreToolUse")])], [Active; 2]);
     assert_eq!(state(asking(), [call("PreToolUse", "b")]), Blocked);
     assert_eq!(state(overtaken(), [of("Bash", "PostToolUse")]), Blocked);
     assert_eq!(state(overtaken(), [call("PreToolUse", "b"), call("PostToolUse", "b")]), Active);

@@ -1,12 +1,12 @@
 //! Runs somebody else's command, which may crash, hang or flood.
 
-use crate::base::{interrupt, limits, text};
+use crate::base::{interrupt, limits, text, threads};
 use anyhow::{Context, Result};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
-use std::os::unix::process::CommandExt;
+use std::os::{fd::OwnedFd, unix::net::UnixStream, unix::process::CommandExt};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -29,12 +29,24 @@ pub fn sh(script: &str) -> Command {
     command
 }
 
-/// Files stand in for pipes, so a daemon that it leaves running cannot keep us waiting.
 pub fn run(command: &mut Command, input: &str, timeout: Duration) -> Result<Ran> {
-    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut stdin = tempfile::tempfile()?;
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
-    command.process_group(0).stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    finish(command.stdin(stdin), timeout)
+}
+
+/// Its standard input is a socket, which `/dev/stdin` cannot open.
+pub fn run_on_a_socket(command: &mut Command, input: String, timeout: Duration) -> Result<Ran> {
+    let (mut ours, its) = UnixStream::pair()?;
+    threads::spawn(move || ours.write_all(input.as_bytes()))?;
+    finish(command.stdin(OwnedFd::from(its)), timeout)
+}
+
+/// Files stand in for pipes, so a daemon that it leaves running cannot keep us waiting.
+fn finish(command: &mut Command, timeout: Duration) -> Result<Ran> {
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.process_group(0).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let mut child = command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let start = Instant::now();
     let ending = loop {

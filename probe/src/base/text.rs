@@ -36,3 +36,10 @@ pub fn indent(text: &str, prefix: &str) -> String {
 pub fn quote(word: impl AsRef<std::ffi::OsStr>) -> String {
     shlex::try_quote(&word.as_ref().to_string_lossy()).expect("paths and arguments hold no NUL").into_owned()
 }
+
+/// In `pattern`, only `*` is a wildcard. No word at all fits no wildcard.
+pub fn fits(pattern: &str, word: &str) -> bool {
+    let pieces: Vec<_> = pattern.split('*').map(regex_lite::escape).collect();
+    pattern.is_empty() == word.is_empty()
+        && regex_lite::Regex::new(&format!("(?s)^{}$", pieces.join(".*"))).is_ok_and(|it| it.is_match(word))
+}

@@ -56,6 +56,7 @@ impl<'a> Comparison<'a> {
             case.status = if written { Status::Written } else { Status::Passed };
         }
         case.runs.clone_from(&runs.usage);
+        case.delays = runs.shown().snapshots().filter_map(|it| Some((it.checkpoint.state, it.delay?))).collect();
         Ok(case)
     }
 

@@ -14,7 +14,7 @@ mod walker;
 pub use build::Build;
 pub use compare::Comparison;
 pub use haul::Haul;
-pub use plan::{Planned, plan};
+pub use plan::{Planned, overlapping, plan};
 pub use room::fit;
 pub use runner::Runner;
 pub use search::Search;

@@ -29,7 +29,7 @@ pub fn plan<'a>(
 
 /// Longest first, so that none is left for last. The longest mostly wait, so
 /// each is followed by shorter ones that keep the cores busy meanwhile.
-fn overlapping(mut planned: Vec<Planned>) -> Vec<Planned> {
+pub fn overlapping(mut planned: Vec<Planned>) -> Vec<Planned> {
     const SPACING: usize = 4;
     planned.sort_by_key(|plan| std::cmp::Reverse(plan.scenario.waiting()));
     let mut shorter = planned.split_off(planned.len() / (2 * SPACING)).into_iter();

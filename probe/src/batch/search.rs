@@ -41,7 +41,9 @@ impl Search {
             let mut memory = Memory::default();
             for number in lane.into_iter().take_while(|_| self.has_time()) {
                 let name = format!("session-{}-{number}", self.seed);
-                let walked = walker.walk(&name, Guide::drawing(self.seed, number, memory))?;
+                let mut guide = Guide::drawing(self.seed, number, memory);
+                guide.session.plan.start.headless &= !walker.examiner.needs_a_terminal();
+                let walked = walker.walk(&name, guide)?;
                 memory = walked.guide.memory.clone();
                 let judgement = walker.judge(&name, &walked)?;
                 take(name, walked, judgement)?;

@@ -81,7 +81,8 @@ impl Walker<'_> {
             let Some((miss, recording)) = judgement.misses.iter().find(|miss| miss.fails()).zip(runs.agreed()) else {
                 return Ok(judgement);
             };
-            let shown = self.examiner.meaning(&miss.shown)?;
+            self.examiner.check_words([&judgement])?;
+            let shown = self.examiner.meaning(&miss.shown);
             let attempt = |how: &str, plan: &Plan| -> Result<Trial> {
                 let twin = self.follow(&format!("{name} {how}"), plan)?;
                 twin.runs.agreed().into_iter().for_each(|twin| judge.to_mut().learn(twin));
@@ -89,7 +90,7 @@ impl Walker<'_> {
                 let excused = here.any(|it| it.step == miss.step && points.of(it).twin(&shown).is_some());
                 Ok(if excused { Trial::Twin } else { Trial::Other(twin.guide.session) })
             };
-            if !find_twin(&guide.session.clone().up_to(miss.step), &shown, attempt)? {
+            if !self.examiner.goes_by_hooks() || !find_twin(&guide.session.clone().up_to(miss.step), &shown, attempt)? {
                 return Ok(judgement);
             }
         }

@@ -4,6 +4,7 @@
 
 pub mod classifier;
 mod dialog;
+pub mod dispatch;
 pub mod events;
 pub mod matcher;
 mod menu;

@@ -109,8 +109,9 @@ pub fn read(screen: &str, title: &str, declared: &Dialogs) -> Reading {
 
 /// During a turn, older releases leave the input box standing below what the user has opened.
 fn dialog_above(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
-    above_input.iter().rfind(|row| !row.is_empty()).filter(|row| is_key_hint(row))?;
-    Dialog::read(above_input, declared)
+    let is_queued = |row: &str| row.starts_with(' ') && row.trim_start().starts_with(PROMPT_MARKS);
+    let last = above_input.iter().rposition(|row| !row.is_empty() && !is_queued(row))?;
+    is_key_hint(above_input[last]).then(|| Dialog::read(&above_input[..=last], declared))?
 }
 
 /// The only sign of work inside tmux, where the title stands still, once typed

@@ -4,11 +4,11 @@ use super::{config::SandboxChoice, host::Host};
 use crate::base::{atomic, text};
 use crate::batch::{self, Runner};
 use crate::verdict::Status;
-use crate::{install::Wanted, report::fixtures, scenario, store::Store, trace::Snapshot};
+use crate::{install::Wanted, report::fixtures, scenario, store::Store, trace::Trace};
 use anyhow::Result;
 use hookstate::recording::Recording;
 use semver::Version;
-use std::path::PathBuf;
+use std::{num::NonZero, path::PathBuf};
 
 /// Write fixtures for your own tests: the envelopes, and the true state at each checkpoint
 #[derive(clap::Args)]
@@ -28,6 +28,9 @@ pub struct Export {
     /// With --screens: which sandbox to use
     #[arg(long, requires = "screens")]
     sandbox: Option<SandboxChoice>,
+    /// With --screens: how many to run at once [default: five a core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
     #[command(flatten)]
     recorded: Recorded,
 }
@@ -40,7 +43,7 @@ impl Export {
                 .recorded
                 .load(&self.claude)?
                 .iter()
-                .map(|recording| self.write(recording, &[]).map(|()| true))
+                .map(|recording| self.write(recording, None).map(|()| true))
                 .collect::<Result<_>>()?,
         };
         let count = written.iter().filter(|written| **written).count();
@@ -48,9 +51,9 @@ impl Export {
         Ok(if count > 0 && count == written.len() { Status::Passed } else { Status::CouldNotTell })
     }
 
-    fn write(&self, recording: &Recording, snapshots: &[&Snapshot]) -> Result<()> {
+    fn write(&self, recording: &Recording, run: Option<&Trace>) -> Result<()> {
         let path = self.folder.join(&recording.header.claude).join(format!("{}.json", recording.header.scenario));
-        atomic::write(&path, fixtures::render(recording, snapshots))
+        atomic::write(&path, fixtures::render(recording, run))
     }
 
     /// Recordings hold no screens, so these take a run.
@@ -63,7 +66,8 @@ impl Export {
         let builds = host.builds(&wanted, &why, &workers)?;
         let (planned, _) = batch::plan(&scenarios, &builds, None)?;
         let progress = Progress::counting(planned.len());
-        let runner = Runner { workers: &workers, times: 1, jobs: options::default_jobs(None), watch: None };
+        let jobs = self.jobs.map_or_else(|| options::default_jobs(None), NonZero::get);
+        let runner = Runner { workers: &workers, times: 1, jobs, watch: None };
         runner.run(&planned, |plan, runs| {
             let name = format!("{} on {}", plan.scenario.name, plan.build.facts.version);
             let Some(recording) = runs.agreed().filter(|_| runs.findings().is_empty()) else {
@@ -71,7 +75,7 @@ impl Export {
                 return Ok(false);
             };
             progress.step(name);
-            self.write(recording, &runs.shown().snapshots().collect::<Vec<_>>()).map(|()| true)
+            self.write(recording, Some(runs.shown())).map(|()| true)
         })
     }
 }

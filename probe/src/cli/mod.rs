@@ -1,5 +1,6 @@
 //! The command line: a file for each command. Only this folder prints or chooses an exit code.
 
+mod accept;
 mod bisect;
 mod cache;
 mod catalogue;
@@ -15,6 +16,7 @@ mod init;
 mod install;
 mod internal;
 mod issue;
+mod live;
 mod merge;
 mod options;
 mod origins;
@@ -23,6 +25,7 @@ mod run;
 mod schema;
 mod sessions;
 mod settings;
+mod shell;
 mod show;
 mod traces;
 
@@ -53,6 +56,7 @@ enum Command {
     Run(run::Run),
     Check(check::Check),
     Explore(explore::Explore),
+    Shell(shell::Shell),
     Diff(diff::Diff),
     Bisect(bisect::Bisect),
     Show(show::Show),
@@ -96,6 +100,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Doctor(doctor) => return doctor.execute(),
         Command::Export(export) => return export.execute(),
         Command::Bisect(bisect) => bisect.execute(),
+        Command::Shell(shell) => shell.execute(),
         Command::Show(show) => show.execute(),
         Command::Reduce(reduce) => reduce.execute(),
         Command::Catalogue(catalogue) => catalogue.execute(),

@@ -70,7 +70,7 @@ pub struct Judged {
     reducer: Option<String>,
     /// Judge the tracker that this TOML file describes
     #[arg(long, value_name = "FILE")]
-    tracker: Option<PathBuf>,
+    pub tracker: Option<PathBuf>,
     /// Which sandbox to use [default: auto, or the one in probe.toml]
     #[arg(long)]
     pub sandbox: Option<SandboxChoice>,
@@ -81,7 +81,14 @@ impl Judged {
     pub fn examiner(&self, store: &Store, workers: impl FnOnce() -> Result<Workers>) -> Result<Examiner> {
         Ok(Examiner::new(match (&self.reducer, &self.tracker) {
             (Some(command), _) => Box::new(Filter(command.clone())),
-            (_, Some(file)) => Box::new(Tracked::new(Adapter::load(file, &known_events(store))?, workers()?)),
+            (_, Some(file)) => {
+                let adapter = Adapter::load(file, &known_events(store), store)?;
+                let followed = adapter.followed.iter().map(|path| path.display().to_string());
+                if followed.len() > 0 {
+                    console::note(&format!("Visible for its programs: {}", text::some_of(followed, usize::MAX)));
+                }
+                Box::new(Tracked::new(adapter, workers()?)?)
+            }
             (None, None) => Box::new(Reference),
         }))
     }

@@ -1,6 +1,6 @@
 //! Whether a folder's recordings still have their scenarios.
 
-use crate::scenario::{self, Nearby};
+use crate::scenario::{self, Nearby, Scenario};
 use crate::store::{Store, version_of};
 use anyhow::Result;
 use hookstate::recording::Recording;
@@ -42,13 +42,16 @@ impl<'a> Origins<'a> {
             .map(|at_hand| at_hand.source.path))
     }
 
-    /// Whether the script that made this recording is at hand, and leaves `version` out.
-    pub fn skips(&self, recording: &Recording, version: &semver::Version) -> Result<bool> {
+    /// The script that made this recording, if that is at hand.
+    pub fn script(&self, recording: &Recording) -> Result<Option<Scenario>> {
         let header = &recording.header;
-        let candidates =
+        let mut candidates =
             self.nearby.get(&header.scenario)?.into_iter().chain(scenario::built_in_named(&header.scenario));
-        Ok(candidates
-            .filter(|script| script.digest == header.digest)
-            .any(|script| !scenario::Versions::admit(&script.versions, version)))
+        Ok(candidates.find(|script| script.digest == header.digest))
+    }
+
+    /// Whether that script leaves `version` out.
+    pub fn skips(&self, recording: &Recording, version: &semver::Version) -> Result<bool> {
+        Ok(self.script(recording)?.is_some_and(|script| !scenario::Versions::admit(&script.versions, version)))
     }
 }

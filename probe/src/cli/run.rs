@@ -1,11 +1,9 @@
-use super::console::{self, Progress};
-use super::host::Host;
 use super::options::{self, Judged, Reports};
+use super::{console, host::Host, live::Live};
 use super::{origins::Origins, traces::Traces};
-use crate::batch::{self, Comparison, Planned, Runner};
-use crate::report::{terminal, viewer::Timeline};
+use crate::batch::{self, Comparison, Runner};
 use crate::scenario::{self, Scenario};
-use crate::verdict::{Case, Grade, Report, Shard, Status};
+use crate::verdict::{Grade, Report, Shard, Status};
 use crate::{claude::events, install::Wanted, store::Store, terminal::Mirror};
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -79,13 +77,8 @@ impl Run {
         let examiner = examiner.with_twins(&store, builds.iter().map(|build| &build.facts.version));
 
         let (planned, skipped) = batch::plan(&scenarios, &builds, self.shard)?;
-        let skip = |plan: Planned| Case::new(&plan.scenario.name, &plan.build.facts.version, Status::Skipped);
-        let mut cases: Vec<_> = skipped.into_iter().map(skip).collect();
-        let progress = if self.watch { Progress::plain() } else { Progress::counting(planned.len() + cases.len()) };
-        cases.iter().for_each(|case| progress.step(terminal::case_line(case)));
         let mirror = Mutex::new(Mirror::default());
-        let mirror = || mirror.lock().expect("one run at a time");
-        let watch = |output: &str| console::draw(&mirror().draw(output));
+        let watch = |output: &str| console::draw(&mirror.lock().expect("one run at a time").draw(output));
         let runner = Runner {
             workers: &workers,
             times: self.repeat.get().max(if self.update { 2 } else { 1 }),
@@ -97,25 +90,16 @@ impl Run {
             watch: self.watch.then_some(&watch),
         };
         let gate = host.config.gate(self.fail_on);
-        let comparison = Comparison::new(&runner, &examiner, &store, &gate, self.update);
-        cases.extend(runner.run(&planned, |plan, mut runs| {
-            let mut case = comparison.conclude(plan, &mut runs)?;
-            let trace = runs.shown();
-            case.timeline = (self.reports.html.is_some() || self.shard.is_some()).then(|| Timeline::of_trace(trace));
-            if case.status <= Status::CouldNotTell {
-                case.kept = self.traces.keep(&host, &case, trace, None);
-            }
-            if self.watch {
-                console::draw(&mirror().finish());
-            }
-            progress.step(terminal::case_line(&case));
-            Ok(case)
-        })?);
-        drop(progress);
-        if cases.iter().any(|case| case.kept.is_some()) {
-            let traces = self.traces.folder(&host);
-            console::note(&format!("Traces and asciicasts of the runs that failed are in {}", traces.display()));
-        }
+        let live = Live {
+            host: &host,
+            examiner: &examiner,
+            runner: &runner,
+            comparison: Comparison::new(&runner, &examiner, &store, &gate, self.update),
+            traces: &self.traces,
+            timelines: self.reports.html.is_some() || self.shard.is_some(),
+            mirror: self.watch.then_some(&mirror),
+        };
+        let cases = live.run(planned, skipped)?;
         let files = scenarios.iter().filter(|scenario| !built_in.contains(&scenario.name));
         let files: Vec<_> = files.map(|scenario| scenario.source.path.as_path()).collect();
         let orphans = Origins::find(&store, &files).orphans(!built_in.is_empty());

@@ -12,7 +12,7 @@ pub struct Settings {
     claude: Option<Wanted>,
 }
 
-pub fn hooks_block(available: &[String], probe: &str) -> String {
+fn hooks_block(available: &[String], probe: &str) -> String {
     let needed = Reducer::EVENTS.iter().copied().filter(|event| available.iter().any(|name| name == event));
     format!("{:#}\n", events::settings(needed, &format!("{probe} observe")))
 }

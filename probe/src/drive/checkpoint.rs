@@ -1,9 +1,9 @@
 //! `wait` and `quiet`.
 
-use super::{wait::Awaiting, world::World};
+use super::{wait::Awaiting, watch::Watch, world::World};
 use crate::scenario::{Checkpoint, Condition, Goal};
 use crate::trace::{Event, Fault, Snapshot};
-use crate::{base::child::Exit, claude::screen};
+use crate::{base::child::Exit, claude::screen, tracker::POLL};
 use hookstate::{State, recording};
 use std::time::Instant;
 
@@ -28,20 +28,42 @@ impl World<'_> {
     }
 
     pub fn take_stock(&mut self, checkpoint: &Checkpoint, step: usize) -> Result<(), Fault> {
-        let snapshot = self.snapshot(checkpoint, step)?;
-        (self.log)(Event::Checkpoint(Box::new(snapshot)));
+        let mut snapshot = self.snapshot(checkpoint, step)?;
         // The run goes on after these, so that its recording still shows what changed.
         let absent = checkpoint.expect.iter().filter(|clause| !self.holds(&clause.condition));
         let present = checkpoint.forbid.iter().filter(|clause| self.holds(&clause.condition));
         let absent = absent.map(|clause| format!("expected {}, which did not come", clause.condition));
         let unmet: Vec<_> =
             absent.chain(present.map(|clause| format!("forbade {}, which came", clause.condition))).collect();
+        self.hooks.after_checkpoint();
+        self.model.forget_requests();
+        snapshot.tracker = self.ask_tracker(snapshot.checkpoint.state)?;
+        snapshot.delay = self.watch.as_mut().and_then(Watch::take_delay);
+        (self.log)(Event::Checkpoint(Box::new(snapshot)));
         if !unmet.is_empty() {
             self.fail(Fault::finding(unmet.join("; ")));
         }
-        self.hooks.after_checkpoint();
-        self.model.forget_requests();
         Ok(())
+    }
+
+    /// A wrong word is not its last while it has time, or a hook of its own has yet to end.
+    fn ask_tracker(&mut self, state: State) -> Result<Option<String>, Fault> {
+        let start = Instant::now();
+        while let Some(watch) = &mut self.watch {
+            let at_work = watch.hooks(&self.sandbox.processes(), self.front.claude().pid).next().is_some();
+            let tracker = watch.installed.tracker;
+            let time = tracker.within.max((at_work && state == State::Blocked).then_some(tracker.timeout));
+            let has_time = time.is_some_and(|time| start.elapsed() < time);
+            let (word, right) = watch.look(state, self.hooks.session.as_deref())?;
+            if right || !has_time {
+                return Ok(Some(word));
+            }
+            let again = Instant::now() + POLL;
+            while Instant::now() < again {
+                self.tick()?;
+            }
+        }
+        Ok(None)
     }
 
     /// `None` takes whichever state Claude settles in.
@@ -88,12 +110,12 @@ impl World<'_> {
         checkpoint.ambiguous = asked.ambiguous.clone();
         checkpoint.measured =
             asked.measure.iter().map(|clause| (clause.condition.to_string(), self.holds(&clause.condition))).collect();
-        let tracker = self.tracker.map(|tracker| tracker.read(self.hooks.session.as_deref())).transpose()?;
         Ok(Snapshot {
             checkpoint,
             screen: self.front.screen().text(),
             title: self.front.screen().title().to_owned(),
-            tracker,
+            tracker: None,
+            delay: None,
         })
     }
 }

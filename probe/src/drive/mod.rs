@@ -13,6 +13,7 @@ mod launcher;
 mod truth;
 mod wait;
 mod walking;
+mod watch;
 mod world;
 
 use crate::sandbox::Sandbox;

@@ -3,7 +3,7 @@
 
 use super::calm::Calm;
 use super::front::{Front, Gesture};
-use super::{hooks::Hooks, launcher::Launcher, truth::Sight};
+use super::{hooks::Hooks, launcher::Launcher, truth::Sight, watch::Watch};
 use crate::base::{interrupt, json, limits, text};
 use crate::claude::events;
 use crate::inbox::{self, Letter};
@@ -12,7 +12,7 @@ use crate::platform::{self, Life, Process};
 use crate::scenario::{Answer, Hold, Reply, Scenario, Step};
 use crate::trace::{Event, Failure, Fault};
 use crate::{sandbox::Sandbox, tracker::Installed};
-use hookstate::recording::Action;
+use hookstate::{State, recording::Action};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::{net::Shutdown, os::unix::net::UnixStream, time::Instant};
 
@@ -27,7 +27,7 @@ enum Input {
 
 pub struct World<'a> {
     pub sandbox: &'a Sandbox,
-    pub tracker: Option<&'a Installed<'a>>,
+    pub watch: Option<Watch<'a>>,
     pub log: &'a dyn Fn(Event),
     pub step: Option<&'a Step>,
     pub front: Box<dyn Front + 'a>,
@@ -50,9 +50,9 @@ fn feed<T>(sender: &SyncSender<Input>, wrap: fn(T) -> Input) -> impl Fn(T) + Clo
     move |input| drop(sender.send(wrap(input)))
 }
 
-fn is_hook(process: &Process, tracker: Option<&Installed>, claude: i32) -> bool {
+fn is_hook(process: &Process, watch: Option<&Watch>, claude: i32) -> bool {
     platform::command_line(process.pid).contains("/probe record ")
-        || tracker.is_some_and(|tracker| tracker.is_at_work(process, claude))
+        || watch.is_some_and(|watch| watch.holds_up(process, claude))
 }
 
 impl<'a> World<'a> {
@@ -92,7 +92,7 @@ impl<'a> World<'a> {
         values.set("in_an_hour", (std::time::UNIX_EPOCH.elapsed()?.as_secs() + 3600).to_string());
         Ok(World {
             sandbox,
-            tracker,
+            watch: tracker.map(Watch::new),
             log,
             step: None,
             front: launcher.spawn(&[], feed(&sender, Input::Output))?,
@@ -137,6 +137,9 @@ impl<'a> World<'a> {
         }
         self.model.advance();
         self.look();
+        if let Some((watch, state)) = self.watch.as_mut().zip(self.sight.state().ok()) {
+            watch.glance(state, self.hooks.session.as_deref());
+        }
         self.sight.exit.filter(|_| !self.signalled).map_or(Ok(()), super::ending::is_claude_s_own)
     }
 
@@ -169,18 +172,20 @@ impl<'a> World<'a> {
         if sight != self.sight {
             if sight.state().ok() != self.sight.state().ok() {
                 (self.log)(Event::Truth(sight.state().ok()));
+                self.watch.iter_mut().for_each(Watch::state_changed);
             }
             self.sight = sight;
             return self.calm.disturb();
         }
-        let (sandbox, tracker, claude) = (self.sandbox, self.tracker, self.front.claude().pid);
-        let running = self.sight.exit.is_none();
+        let (sandbox, watch, claude) = (self.sandbox, &mut self.watch, self.front.claude().pid);
+        let (running, blocked) = (self.sight.exit.is_none(), self.sight.state() == Ok(State::Blocked));
         self.calm.sample(
             || running && matches!(platform::process(claude), Ok(Some(Process { life: Life::Runnable, .. }))),
             || sandbox.processes(),
             |processes| {
+                watch.iter_mut().filter(|_| blocked).for_each(|watch| watch.note_waiting(processes, claude));
                 (running && platform::threads_runnable(claude))
-                    || processes.iter().any(|process| is_hook(process, tracker, claude))
+                    || processes.iter().any(|process| is_hook(process, watch.as_ref(), claude))
             },
         );
         if self.calm.has_just_lasted() {
@@ -194,7 +199,7 @@ impl<'a> World<'a> {
             .sandbox
             .processes()
             .into_iter()
-            .find(|process| is_hook(process, self.tracker, self.front.claude().pid))?;
+            .find(|process| is_hook(process, self.watch.as_ref(), self.front.claude().pid))?;
         Some(platform::command_line(hook.pid))
     }
 
@@ -206,6 +211,7 @@ impl<'a> World<'a> {
 
     fn show(&self, drawing: String) {
         if !drawing.is_empty() {
+            self.watch.iter().for_each(|watch| watch.draw(&drawing));
             (self.log)(Event::Output(drawing));
         }
     }

@@ -28,10 +28,15 @@ pub fn of_file(path: &Path) -> Result<Block> {
 pub fn of_plugin(plugin: &Path) -> Result<Block> {
     let path = plugin.join(MANIFEST);
     let declared = if path.exists() { read_object(&path)?.remove("hooks").unwrap_or_default() } else { Value::Null };
-    let inline = declared.is_object().then(|| declared.get("hooks").unwrap_or(&declared).clone());
-    let named = json::texts(&declared).into_iter().filter(|_| inline.is_none()).map(|file| plugin.join(file));
+    let (named, inline): (Vec<_>, Vec<_>) = declared
+        .as_array()
+        .map_or(vec![&declared], |list| list.iter().collect())
+        .into_iter()
+        .partition(|it| !it.is_object());
+    let named = named.into_iter().filter_map(Value::as_str).map(|file| plugin.join(file));
     let files: BTreeSet<_> = named.chain(Some(plugin.join(PLUGIN_HOOKS)).filter(|usual| usual.exists())).collect();
-    let mut merged = inline.unwrap_or_else(|| Map::new().into());
+    let mut merged = Value::Object(Map::new());
+    inline.into_iter().for_each(|block| json::merge(&mut merged, block.get("hooks").unwrap_or(block).clone()));
     for file in files {
         json::merge(&mut merged, Value::Object(of_file(&file)?.into_iter().collect()));
     }

@@ -94,6 +94,10 @@ pub fn caller() -> Option<Process> {
     ancestors.find(|process| !WRAPPERS.contains(&process.name.as_str()))
 }
 
+pub fn any_at_work(processes: &[Process]) -> bool {
+    processes.iter().any(|process| process.life == Life::Runnable || threads_runnable(process.pid))
+}
+
 /// Splits processes into those that descend from any of `roots`, and the rest.
 fn below(mut roots: HashSet<i32>, mut rest: Vec<Process>) -> (Vec<Process>, Vec<Process>) {
     let mut found = Vec::new();

@@ -27,6 +27,7 @@ pub fn cause(miss: &Diagnosis) -> String {
     };
     match miss.cause.as_slice() {
         [] => format!("{wrong}, and no hook came"),
+        [first, ..] if miss.beyond_hooks => format!("{wrong}, after {first}"),
         events => format!("{wrong}, after {}", text::some_of(events.iter().map(fate), 6)),
     }
 }
@@ -77,7 +78,12 @@ pub fn failing(report: &Report, in_full: bool) -> Vec<Section> {
         Section::new(
             format!("Wrong in {subject}: a hook came, and no recorded twin excuses the miss"),
             Tone::Bad,
-            of(|miss| miss.class == Class::Bug && !miss.hooks_were_enough),
+            of(|miss| miss.class == Class::Bug && !miss.hooks_were_enough && !miss.beyond_hooks),
+        ),
+        Section::new(
+            format!("Wrong in {subject}, which is held to every checkpoint"),
+            Tone::Bad,
+            of(|miss| miss.beyond_hooks),
         ),
         Section::new(
             "Merely late: a later Notification puts it right",
@@ -106,6 +112,8 @@ pub fn tolerated(report: &Report, Detail { verbose, blind_spots }: Detail) -> Ve
         ),
         Section::new("States that the tracker's map cannot tell apart", Tone::Doubt, indistinct(report)),
     ];
+    // They say nothing of a subject that does not go by hooks.
+    let blind_spots = blind_spots && !all(report).any(|(_, miss)| miss.beyond_hooks);
     if blind_spots {
         sections.extend(report.cases.chunk_by(|a, b| a.claude == b.claude).map(blind));
     }
@@ -124,7 +132,8 @@ fn indistinct(report: &Report) -> impl Iterator<Item = Item> {
 fn blind(cases: &[Case]) -> Section {
     let mut groups: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for case in cases {
-        for spot in &case.judgement.blind_spots {
+        let is_settled = |spot: &&Spot| case.judgement.unsettled.iter().all(|open| open.step != spot.step);
+        for spot in case.judgement.blind_spots.iter().filter(is_settled) {
             let miss = case.judgement.misses.iter().find(|miss| miss.step == spot.step);
             let shown = miss.map(|miss| shows(&miss.shown));
             let action = spot.note.split(' ').next().unwrap_or_default();

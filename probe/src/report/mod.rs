@@ -15,6 +15,7 @@ pub mod show;
 mod summary;
 mod tally;
 pub mod terminal;
+mod unsettled;
 pub mod viewer;
 
 pub use section::Detail;

@@ -1,7 +1,7 @@
 //! A report as sections of lines, most serious first. Every format prints these.
 
 use super::section::{Detail, Item, Section, Tone};
-use super::{changes, explored, misses};
+use super::{changes, explored, misses, unsettled};
 use crate::base::text;
 use crate::verdict::{Case, Finding, Grade, Report, Status};
 use serde::Serialize;
@@ -55,6 +55,7 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
         }),
         named("No recording yet; run with --update", |finding| matches!(finding, Finding::Missing)),
         Section::new("Claude left the script", Tone::Bad, troubles(Status::Failed)),
+        unsettled::section(report, detail.verbose),
         Section::new("Could not tell (this is not drift)", Tone::Doubt, troubles(Status::CouldNotTell)),
         Section::new(
             "Recordings that have no scenario here",
@@ -68,6 +69,7 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
         ),
     ]);
     sections.extend(misses::tolerated(report, detail));
+    sections.push(unsettled::untried(report));
     sections.extend(report.explored.iter().filter(|_| detail.verbose).flat_map(explored::reached));
     sections.retain(|section| !section.items.is_empty());
     sections
@@ -107,7 +109,9 @@ pub fn notes(case: &Case) -> Vec<Note> {
     let excused = case.judgement.ambiguous.iter().filter(|spot| spot.shown.is_some());
     let excused = excused
         .map(|spot| Note { serious: false, text: format!("step {}: ambiguous: {}", spot.step, misses::excuse(spot)) });
-    failing.into_iter().chain(found).chain(tolerated).chain(excused).collect()
+    let open =
+        case.judgement.unsettled.first().map(|_| serious(&format!("{}: {}", unsettled::NEEDS, unsettled::why(case))));
+    failing.into_iter().chain(found).chain(open).chain(tolerated).chain(excused).collect()
 }
 
 /// A failure or an unstable run, in full.

@@ -3,6 +3,7 @@
 use crate::base::text::count;
 use crate::sandbox::Strength;
 use crate::verdict::{Class, Diagnosis, Report, Score, Status};
+use hookstate::State;
 
 pub fn score(subject: &str, score: Score, misses: &[&Diagnosis]) -> String {
     let Score { checkpoints, right, wrong, blind, ambiguous } = score;
@@ -18,6 +19,18 @@ pub fn score(subject: &str, score: Score, misses: &[&Diagnosis]) -> String {
     )
 }
 
+/// Of the states that it did show.
+fn delays(report: &Report) -> Option<String> {
+    let of = |state: State| {
+        let all = report.cases.iter().flat_map(|case| &case.delays);
+        let mut times: Vec<_> = all.filter(|(shown, _)| *shown == state).map(|(_, time)| time.as_secs_f64()).collect();
+        times.sort_by(f64::total_cmp);
+        Some(format!("{state} {:.1} s ({:.1} s)", times.get(times.len() / 2)?, times.last()?))
+    };
+    let states: Vec<_> = State::ALL.into_iter().filter_map(of).collect();
+    (!states.is_empty()).then(|| format!("Time to show a state, median (worst): {}", states.join(", ")))
+}
+
 /// The subject's score, and last the counts by status.
 pub fn lines(report: &Report) -> Vec<String> {
     let of = |status| report.cases.iter().filter(|case| case.status == status).count();
@@ -25,9 +38,12 @@ pub fn lines(report: &Report) -> Vec<String> {
     let statuses = [Status::Passed, Status::Failed].into_iter().chain(rare);
     let counts: Vec<_> = statuses.map(|status| format!("{} {}", of(status), status.word())).collect();
     let misses: Vec<_> = report.cases.iter().flat_map(|case| &case.judgement.misses).collect();
+    let unsettled: usize = report.cases.iter().map(|case| case.judgement.unsettled.len()).sum();
     let lines = [
         report.sandbox.filter(|sandbox| *sandbox == Strength::Light).map(|sandbox| format!("Sandbox: {sandbox}")),
         report.explored.as_ref().map(|explored| super::explored::tally(explored, report.cases.len())),
+        delays(report),
+        (unsettled > 0).then(|| format!("Left out of the score, for a live run: {}", count(unsettled, "checkpoint"))),
         (report.score.checkpoints > 0).then(|| score(&report.subject, report.score, &misses)),
         report.checked_nothing().then(|| "Nothing was checked: every scenario was skipped".to_owned()),
         Some(counts.join(", ")),

@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::{fmt, fs, process::Command};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -136,6 +136,12 @@ impl Sandbox {
         self.root().join("bin").join(name)
     }
 
+    /// With its environment alone, in its work folder.
+    pub fn inside(&self, mut command: Command) -> Command {
+        command.env_clear().envs(&self.variables).current_dir(self.work());
+        command
+    }
+
     /// Every process that the run started and that is still there.
     pub fn processes(&self) -> Vec<platform::Process> {
         self.descendants.borrow_mut().list()
@@ -169,7 +175,7 @@ impl Drop for Sandbox {
         tree::end(self.descendants.get_mut());
         // A scripted command may have left a folder that cannot be emptied as it is.
         if fs::remove_dir_all(self.root()).is_err() {
-            let _ = std::process::Command::new("/bin/chmod").args(["-R", "u+rwx"]).arg(self.root()).status();
+            let _ = Command::new("/bin/chmod").args(["-R", "u+rwx"]).arg(self.root()).status();
         }
     }
 }

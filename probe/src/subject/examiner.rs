@@ -4,7 +4,7 @@ use super::{interface::Subject, tracked};
 use crate::store::{Store, version_of};
 use crate::tracker::{Accepted, Adapter, Replayed};
 use crate::verdict::{Case, Class, Diagnosis, Judgement, Notifications, Report, Sheet};
-use crate::{platform, sandbox::Strength, worker::Workers};
+use crate::{claude::events, platform, sandbox::Strength, worker::Workers};
 use anyhow::{Context, Result};
 use hookstate::recording::{Checkpoint, Line, Recording};
 use hookstate::{Judge, Outcome, Point, State};
@@ -44,6 +44,7 @@ impl Examiner {
 
     /// `sandbox` is that of the live runs, if there were any.
     pub fn report(&self, cases: Vec<Case>, sandbox: Option<Strength>) -> Result<Report> {
+        self.check_words(cases.iter().map(|case| &case.judgement))?;
         let mut report = Report::new(self.subject.name(), cases);
         report.sandbox = sandbox.or(self.workers().map(|workers| workers.strength));
         report.memory = platform::peak_memory();
@@ -61,20 +62,39 @@ impl Examiner {
     }
 
     /// The states that a word of the subject's may stand for.
-    pub fn meaning(&self, word: &str) -> Result<Vec<State>> {
+    pub fn meaning(&self, word: &str) -> Vec<State> {
         let own = || State::ALL.into_iter().filter(|state| state.as_str() == word).collect();
-        self.adapter().map_or_else(|| Ok(own()), |adapter| adapter.meaning(word))
+        self.adapter().map_or_else(own, |adapter| adapter.tracker.map.meaning(word).to_vec())
     }
 
-    fn takes(&self, hook: &Value) -> bool {
-        self.adapter().is_none_or(|adapter| adapter.tracker.subscribes_to(hook))
+    /// Refuses a tracker's words that its map does not list, all at once.
+    pub fn check_words<'a>(&self, judgements: impl IntoIterator<Item = &'a Judgement>) -> Result<()> {
+        let words = judgements.into_iter().flat_map(|judgement| {
+            let settled = judgement.words.iter().filter(|_| judgement.unsettled.is_empty());
+            settled.chain(judgement.misses.iter().map(|miss| &miss.shown))
+        });
+        self.adapter().map_or(Ok(()), |adapter| adapter.tracker.map.lists(words)).context(self.subject.name())
+    }
+
+    /// One that reads the screen has nothing to read in a headless session.
+    pub fn needs_a_terminal(&self) -> bool {
+        self.adapter().is_some_and(|adapter| adapter.tracker.screen.is_some())
+    }
+
+    /// Whether blind spots and twins excuse its misses.
+    pub fn goes_by_hooks(&self) -> bool {
+        self.adapter().is_none_or(|adapter| !adapter.blind_spots_count)
+    }
+
+    fn takes(&self, hook: &Value, recording: &Recording) -> bool {
+        self.adapter().is_none_or(|adapter| adapter.tracker.subscribes_to(hook, &version_of(recording)))
     }
 
     fn judgement(&self, judge: &Judge, recording: &Recording, live: &[Vec<String>]) -> Result<Judgement> {
         let (points, mut sheet, mut first) = (judge.points(recording), Sheet::new(recording), None);
-        let seen = live
-            .iter()
-            .map(|words| Ok((recording.lines.iter().collect(), Replayed { words: words.clone(), printed: None })));
+        let seen = live.iter().map(|words| {
+            Ok((recording.lines.iter().collect(), Replayed { words: words.clone(), ..Replayed::default() }))
+        });
         let replayed = recording.orders().take_while(|_| live.is_empty()).map(|order| {
             let mut reordered = recording.clone();
             reordered.lines = order.iter().copied().cloned().collect();
@@ -88,24 +108,39 @@ impl Examiner {
                 _ => None,
             });
             let mut previous: Option<Diagnosis> = None;
-            for ((index, point), word) in checkpoints.zip(&shown.words) {
-                let meant = self.meaning(word)?;
-                let (outcome, follows) = (point.outcome(&meant), previous.take());
+            for (number, ((index, point), word)) in checkpoints.zip(&shown.words).enumerate() {
+                let (meant, follows) = (self.meaning(word), previous.take());
+                let outcome = match point.outcome(&meant) {
+                    Outcome::Blind | Outcome::Ambiguous if !self.goes_by_hooks() => Outcome::Wrong,
+                    outcome => outcome,
+                };
                 if !sheet.is_worsened_by(point, outcome) {
                     continue;
                 } else if outcome == Outcome::Ambiguous {
                     sheet.excuse(point, word, &meant);
                 } else {
-                    let miss = self.diagnose(recording, point, &order[..index], word, follows)?;
-                    sheet.miss(point, previous.insert(miss).clone());
+                    let mut miss = self.diagnose(recording, point, &order[..index], word, follows);
+                    let rests_on = shown.doubts.get(number).filter(|doubts| !doubts.is_empty());
+                    let late = match outcome == Outcome::Wrong && rests_on.is_none() && self.goes_by_hooks() {
+                        true if live.is_empty() => self.is_late(recording, &order[..index], point.checkpoint)?,
+                        true => self.was_late(&order[index..], &shown.words[number..]),
+                        false => false,
+                    };
+                    miss.class = if late { Class::Late } else { miss.class };
+                    miss.accepted = self.acceptance(recording, &miss);
+                    match rests_on.filter(|_| miss.fails()) {
+                        Some(doubts) => sheet.leave_unsettled(point, word, doubts.clone()),
+                        None => sheet.miss(point, previous.insert(miss).clone()),
+                    }
                 }
                 if !live.is_empty() {
                     reported[point.number].clone_from(word);
                 }
             }
         }
-        let Replayed { words, printed } = first.unwrap_or_default();
-        let mut judgement = Judgement { printed, ..sheet.finish(recording, &points, words) };
+        let Replayed { words, printed, doubts } = first.unwrap_or_default();
+        let doubts = doubts.into_iter().flatten().collect();
+        let mut judgement = Judgement { printed, doubts, ..sheet.finish(recording, &points, words) };
         // Claude hides a hook's errors, and a crash must not pass for a miss.
         if !live.is_empty() && judgement.misses.iter().any(Diagnosis::fails) {
             judgement.printed = self.subject.replay(recording)?.printed;
@@ -120,17 +155,21 @@ impl Examiner {
         before: &[&Line],
         word: &str,
         follows: Option<Diagnosis>,
-    ) -> Result<Diagnosis> {
-        let mut miss = Diagnosis::new(point, before, word, &self.meaning(word)?, |hook| self.takes(hook));
+    ) -> Diagnosis {
+        let mut miss = Diagnosis::new(point, before, word, &self.meaning(word), |hook| self.takes(hook, recording));
         follows.iter().for_each(|previous| miss.follow(previous));
-        if !point.blind {
-            if self.is_late(recording, before, point.checkpoint)? {
-                miss.class = Class::Late;
-            }
-            let mut accepted = self.adapter().into_iter().flat_map(|adapter| &adapter.accepted);
-            miss.accepted = accepted.find(|entry| accepts(entry, recording, &miss)).map(|entry| entry.why.clone());
-        }
-        Ok(miss)
+        if self.goes_by_hooks() { miss } else { miss.whatever_the_hooks() }
+    }
+
+    fn acceptance(&self, recording: &Recording, miss: &Diagnosis) -> Option<String> {
+        let mut accepted = self.adapter().filter(|_| miss.class != Class::Blind)?.accepted.iter();
+        accepted.find(|entry| accepts(entry, recording, miss)).map(|entry| entry.why.clone())
+    }
+
+    /// In a live run: the scenario goes on to wait for a Notification, and that put it right.
+    fn was_late(&self, from_here: &[&Line], words: &[String]) -> bool {
+        let [Line::Checkpoint(here), Line::Hook(hook), Line::Checkpoint(next), ..] = from_here else { return false };
+        events::from_a_timer(hook) && here.state == next.state && self.meaning(&words[1]).contains(&here.state)
     }
 
     fn is_late(&self, recording: &Recording, before: &[&Line], checkpoint: &Checkpoint) -> Result<bool> {
@@ -140,12 +179,12 @@ impl Examiner {
             notifications
         });
         let before: Vec<_> = before.iter().copied().cloned().collect();
-        let heard = |extended: &Recording| extended.hooks().last().is_some_and(|hook| self.takes(hook));
+        let heard = |extended: &Recording| extended.hooks().last().is_some_and(|hook| self.takes(hook, recording));
         let Some(extended) = notifications.left_alone(recording, &before, checkpoint).filter(heard) else {
             return Ok(false);
         };
         let word = self.subject.replay(&extended)?.words.pop().unwrap_or_default();
-        Ok(self.meaning(&word)?.contains(&checkpoint.state))
+        Ok(self.meaning(&word).contains(&checkpoint.state))
     }
 }
 
@@ -153,5 +192,6 @@ fn accepts(entry: &Accepted, recording: &Recording, miss: &Diagnosis) -> bool {
     entry.covers(&recording.header.scenario, &version_of(recording))
         && entry.step.is_none_or(|step| step == miss.step)
         && entry.state.is_none_or(|state| state.0 == miss.truth)
+        && entry.late.is_none_or(|late| late == (miss.class == Class::Late))
         && entry.after.as_ref().is_none_or(|event| miss.cause.first() == Some(event))
 }

@@ -25,5 +25,5 @@ pub fn at_checkpoints(recording: &Recording, after_each: impl IntoIterator<Item 
             Line::Action(_) => {}
         }
     }
-    Replayed { words, printed: None }
+    Replayed { words, ..Replayed::default() }
 }

@@ -12,9 +12,12 @@ pub struct Tracked {
 }
 
 impl Tracked {
-    pub fn new(adapter: Adapter, mut workers: Workers) -> Self {
+    pub fn new(mut adapter: Adapter, mut workers: Workers) -> Result<Self> {
         workers.tracker = Some(adapter.tracker.clone());
-        Tracked { adapter, workers }
+        if adapter.tracker.install.is_some() {
+            adapter.tracker.settings = workers.install()?;
+        }
+        Ok(Tracked { adapter, workers })
     }
 }
 
@@ -24,7 +27,9 @@ impl Subject for Tracked {
     }
 
     fn replay(&self, recording: &Recording) -> Result<Replayed> {
-        self.workers.replay(recording)
+        let Some(doubt) = self.adapter.tracker.beyond_replay() else { return self.workers.replay(recording) };
+        let all = recording.checkpoints().count();
+        Ok(Replayed { words: vec![String::new(); all], doubts: vec![[doubt].into(); all], printed: None })
     }
 
     fn tracker(&self) -> Option<(&Adapter, &Workers)> {
@@ -36,7 +41,8 @@ impl Subject for Tracked {
 pub fn complete(report: &mut Report, adapter: &Adapter) -> Result<()> {
     let judged = || report.cases.iter().filter(|case| !case.judgement.words.is_empty());
     let words = || judged().flat_map(|case| &case.judgement.words).filter(|word| !word.is_empty());
-    let had_hooks = judged().any(|case| case.judgement.words.len() > case.judgement.blind_spots.len());
+    let had_hooks = judged()
+        .any(|case| case.judgement.doubts.is_empty() && case.judgement.words.len() > case.judgement.blind_spots.len());
     // Hooks hide their errors, so silence from a tracker means a wrong set-up, and is no verdict.
     if had_hooks && words().next().is_none() {
         let printed = judged().find_map(|case| case.judgement.printed.as_deref());
@@ -47,7 +53,7 @@ pub fn complete(report: &mut Report, adapter: &Adapter) -> Result<()> {
             printed.unwrap_or("No hook was seen to print anything.")
         );
     }
-    let means_all = |word: &String| adapter.map.get(word).is_some_and(|states| states.len() == State::ALL.len());
+    let means_all = |word: &String| adapter.tracker.map.meaning(word).len() == State::ALL.len();
     if had_hooks
         && words().all(means_all)
         && report.cases.iter().all(|case| !case.judgement.misses.iter().any(|miss| miss.fails()))
@@ -59,7 +65,7 @@ pub fn complete(report: &mut Report, adapter: &Adapter) -> Result<()> {
     }
     let apply = adapter.accepted.iter().filter(|entry| judged().any(|case| entry.covers(&case.scenario, &case.claude)));
     report.accepted = apply.map(|entry| entry.why.clone()).collect();
-    let vague = adapter.map.iter().filter(|(_, states)| states.len() > 1);
+    let vague = adapter.tracker.map.0.iter().filter(|(_, states)| states.len() > 1);
     report.indistinct =
         vague.map(|(word, states)| Indistinct { word: word.clone(), states: states.clone(), checkpoints: 0 }).collect();
     Ok(())

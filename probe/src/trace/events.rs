@@ -70,6 +70,9 @@ pub struct Snapshot {
     pub title: String,
     /// What the installed tracker showed.
     pub tracker: Option<String>,
+    /// How long one that has `within` took to show a new state.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delay: Option<std::time::Duration>,
 }
 
 /// A fault, with all that its reader needs.

@@ -1,10 +1,11 @@
-use super::{Tracker, handler, reading::StateSource};
-use crate::base::text;
-use crate::input::{self, At, Source, hooks};
-use crate::platform::Bind;
+use super::described::{ScreenSource, Tracker};
+use super::programs::{self, Programs};
+use super::{plugin::Plugin, reading::StateSource, settings::Settings, words::Map};
+use crate::claude::dispatch::{self, Dispatch};
+use crate::input::{self, At, Source};
 use crate::scenario::{InnerPath, Length, OneOrMany, StateWord, Versions, check_links};
-use anyhow::{Result, anyhow};
-use hookstate::State;
+use crate::{platform::Bind, store::Store};
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,6 +23,14 @@ pub struct TrackerFile {
     hooks: Option<At<String>>,
     /// A plugin's folder, in place of `hooks`.
     plugin: Option<At<String>>,
+    /// A shell command that writes the hooks to ~/.claude/settings.json in the sandbox, in place of `hooks`.
+    install: Option<At<String>>,
+    /// It reads the screen, so only a live run in a terminal can judge it.
+    screen: Option<ScreenSource>,
+    /// Whether it is held to the points that hooks cannot decide [default: yes with `screen`, or with no hooks].
+    blind_spots_count: Option<bool>,
+    /// How long it may take to show a state.
+    within: Option<Length>,
     /// Programs to put on the sandbox's PATH: names on your PATH, or paths.
     #[serde(default)]
     programs: Vec<At<String>>,
@@ -33,12 +42,15 @@ pub struct TrackerFile {
     /// How long a command may take before it counts as hung.
     timeout: Option<Length>,
     state: At<StateSource>,
-    /// Each of the tracker's words, and the states that it may mean. "" is no state at all.
+    /// Each of the tracker's words, and the states that it may mean. `*` is a wildcard, and "" is no state at all.
     #[serde(default)]
     map: BTreeMap<String, At<OneOrMany<StateWord>>>,
     /// Environment variables.
     #[serde(default)]
     env: BTreeMap<String, String>,
+    /// The plugin's options.
+    #[serde(default)]
+    user_config: BTreeMap<String, String>,
     /// Seed files of the sandbox's HOME.
     #[serde(default)]
     home: BTreeMap<InnerPath, String>,
@@ -60,6 +72,8 @@ pub struct Accepted {
     pub state: Option<StateWord>,
     /// The event that should have decided the state.
     pub after: Option<String>,
+    /// Whether a later Notification puts it right.
+    pub late: Option<bool>,
     pub versions: Option<Versions>,
     pub why: String,
 }
@@ -74,31 +88,29 @@ impl Accepted {
 pub struct Adapter {
     pub name: String,
     pub tracker: Tracker,
-    pub map: BTreeMap<String, Vec<State>>,
     pub accepted: Vec<Accepted>,
+    /// What the sandbox shows because a program needs it.
+    pub followed: BTreeSet<PathBuf>,
+    pub blind_spots_count: bool,
 }
 
 impl Adapter {
-    /// The states that a word may stand for. No state at all stands for none, unless it is mapped.
-    pub fn meaning(&self, word: &str) -> Result<Vec<State>> {
-        let unmapped = || {
-            let hint = input::suggestion(word, self.map.keys().map(String::as_str));
-            anyhow!("its state is \"{}\", which [map] does not list{hint}", text::brief(word, 200))
-        };
-        self.map.get(word).cloned().or(word.is_empty().then(Vec::new)).ok_or_else(unmapped)
-    }
-
     /// `events` is every hook event that a known version has.
-    pub fn load(path: &Path, events: &BTreeSet<String>) -> Result<Adapter> {
+    pub fn load(path: &Path, events: &BTreeSet<String>, store: &Store) -> Result<Adapter> {
         let source = Source::read(path)?;
-        let file: TrackerFile = source.parse(&["hooks", "plugin", "programs", "paths", "setup", "timeout"])?;
+        let loose = ["hooks", "plugin", "install", "screen", "within", "programs", "paths", "setup", "timeout"];
+        let file: TrackerFile = source.parse(&loose)?;
         let folder = std::path::absolute(path)?.parent().unwrap_or(Path::new("/")).canonicalize()?;
         let locate = |name: &At<String>| locate(&source, &folder, name);
         file.state.check().map_err(|cause| source.error(file.state.span(), cause))?;
-        if let Some(entry) =
-            file.accept.iter().find(|entry| entry.scenario.is_none() && entry.after.is_none() && entry.state.is_none())
+        if let Some(entry) = file
+            .accept
+            .iter()
+            .find(|it| it.scenario.is_none() && it.after.is_none() && it.state.is_none() && it.late != Some(true))
         {
-            return Err(source.error(entry.span(), "this would accept every miss; add `scenario`, `after` or `state`"));
+            return Err(
+                source.error(entry.span(), "this would accept every miss; add `scenario`, `after`, `state` or `late`")
+            );
         }
 
         let unknown =
@@ -107,21 +119,23 @@ impl Adapter {
             let hint = input::suggestion(&event, events.iter().map(String::as_str));
             return Err(source.error(span, format!("no known version has a hook event `{event}`{hint}")));
         }
-        let map = read_map(&source, file.map)?;
+        let map = Map::read(&source, file.map)?;
 
-        let plugin = file.plugin.as_ref().map(locate).transpose()?.map(|bind| bind.from);
-        let mut block = match (&file.hooks, &plugin) {
-            (Some(file), None) => hooks::of_file(&locate(file)?.from)?,
-            (None, Some(plugin)) => hooks::of_plugin(plugin)?,
-            _ => {
-                return Err(
-                    source.error(0..0, "a tracker needs either `hooks` (a settings file) or `plugin` (a folder)")
-                );
+        let folder_of_plugin = file.plugin.as_ref().map(locate).transpose()?.map(|bind| bind.from);
+        let settings = match (&file.hooks, &folder_of_plugin, &file.install) {
+            (Some(name), None, None) => Settings::of_file(&locate(name)?.from)?,
+            (None, Some(folder), None) => Settings::of_plugin(folder)?,
+            (None, None, _) => Settings::default(),
+            (hooks, _, install) => {
+                let place = install.as_ref().or(hooks.as_ref()).map_or(0..0, At::span);
+                return Err(source.error(place, "a tracker has at most one of `hooks`, `plugin` and `install`"));
             }
         };
-        handler::keep_deliverable(&mut block);
-        let named = file.hooks.as_ref().or(file.plugin.as_ref()).map_or(0..0, At::span);
-        let handlers = handler::parse(&block).map_err(|cause| source.error(named, cause))?;
+        let hookless = settings.handlers.is_empty() && file.install.is_none();
+        let mut programs = Programs::default();
+        for name in &file.programs {
+            programs.add(name.rsplit('/').next().unwrap_or_default(), &program(&source, &folder, name)?);
+        }
 
         let links = file
             .links
@@ -129,45 +143,45 @@ impl Adapter {
             .map(|(at, name)| Ok((at.clone(), locate(name)?.from)))
             .collect::<Result<BTreeMap<_, _>>>()?;
         check_links(&file.links, &source)?;
-        let linked = links.values().chain(&plugin).map(|path| Ok(Bind { from: path.clone(), to: path.clone() }));
+        let linked =
+            links.values().chain(&folder_of_plugin).map(|path| Ok(Bind { from: path.clone(), to: path.clone() }));
+        let store = store.clone().or_built_in(|name| name == dispatch::SCENARIO);
+        let releases = store.index().filter(|(_, name)| name == dispatch::SCENARIO);
+        let release =
+            |(version, name): &(_, String)| Ok((Clone::clone(version), Dispatch::learn(&store.load(version, name)?)));
         let tracker = Tracker {
-            programs: file.programs.iter().map(|name| program(&source, &folder, name)).collect::<Result<_>>()?,
-            paths: file.paths.iter().map(locate).chain(linked).collect::<Result<_>>()?,
+            paths: file
+                .paths
+                .iter()
+                .map(locate)
+                .chain(linked)
+                .chain(programs.binds().map(Ok))
+                .collect::<Result<_>>()?,
+            programs: programs.named,
+            folders: programs.folders,
+            releases: releases.map(release).collect::<Result<_>>()?,
+            plugin: folder_of_plugin.map(|folder| Plugin::read(folder, file.user_config)).transpose()?,
             timeout: file.timeout.map_or(TIMEOUT, |length| length.0),
+            within: file.within.map(|length| length.0),
+            install: file.install.map(At::into_inner),
+            screen: file.screen,
             state: file.state.into_inner(),
-            env: file.env,
+            env: programs.variables.into_iter().chain(file.env).collect(),
             home: file.home,
             setup: file.setup,
-            block,
-            handlers,
-            plugin,
+            settings,
+            map,
             folder,
             links,
         };
-        let accepted = file.accept.into_iter().map(At::into_inner).collect();
-        Ok(Adapter { name: path.display().to_string(), tracker, map, accepted })
+        Ok(Adapter {
+            name: path.display().to_string(),
+            accepted: file.accept.into_iter().map(At::into_inner).collect(),
+            followed: programs.visible,
+            blind_spots_count: file.blind_spots_count.unwrap_or(hookless || tracker.screen.is_some()),
+            tracker,
+        })
     }
-}
-
-fn read_map(
-    source: &Source,
-    written: BTreeMap<String, At<OneOrMany<StateWord>>>,
-) -> Result<BTreeMap<String, Vec<State>>> {
-    let place = written.values().next_back().map(At::span);
-    let states = |words: Vec<StateWord>| {
-        State::ALL.into_iter().filter(|state| words.iter().any(|word| word.0 == *state)).collect()
-    };
-    let mut map: BTreeMap<_, Vec<_>> =
-        written.into_iter().map(|(word, words)| (word, states(words.into_inner().into_vec()))).collect();
-    if let Some(span) = place.filter(|_| map.keys().any(|word| !word.is_empty()))
-        && map.values().all(|states| states.len() == State::ALL.len())
-    {
-        return Err(
-            source.error(span, "this tracker cannot be wrong: [map] lets each of its words mean all four states")
-        );
-    }
-    State::ALL.into_iter().for_each(|state| _ = map.entry(state.to_string()).or_insert(vec![state]));
-    Ok(map)
 }
 
 /// An absolute path is shown under the name that was written, since that is the one the tracker uses.
@@ -186,12 +200,13 @@ fn locate(source: &Source, folder: &Path, name: &At<String>) -> Result<Bind> {
     Ok(Bind { to: if written.is_absolute() { written } else { from.clone() }, from })
 }
 
-fn program(source: &Source, folder: &Path, name: &At<String>) -> Result<(String, PathBuf)> {
-    let path = match name.contains('/') {
-        true => locate(source, folder, name)?.from,
-        false => which::which(&**name)
-            .map_err(|_| source.error(name.span(), format!("`{}` is not on PATH", **name)))?
-            .canonicalize()?,
-    };
-    Ok((name.rsplit('/').next().unwrap_or_default().to_owned(), path))
+/// Its last part stays as it is, since a venv's `python` is a link out of the venv.
+fn program(source: &Source, folder: &Path, name: &At<String>) -> Result<PathBuf> {
+    if !name.contains('/') {
+        return programs::find(name).ok_or_else(|| source.error(name.span(), format!("`{}` is not on PATH", **name)));
+    }
+    let found = locate(source, folder, name)?.to;
+    let written = folder.join(&**name);
+    let parent = written.parent().filter(|_| written.exists()).and_then(|parent| parent.canonicalize().ok());
+    Ok(parent.zip(written.file_name()).map_or(found, |(parent, last)| parent.join(last)))
 }

@@ -1,6 +1,6 @@
 //! The handlers of a hooks block.
 
-use crate::claude::matcher;
+use crate::claude::{dispatch, dispatch::Dispatch, matcher};
 use hookstate::Envelope;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +18,9 @@ pub struct Entry {
     #[serde(flatten)]
     pub kind: Kind,
     #[serde(default)]
-    pub r#async: bool,
+    r#async: bool,
+    #[serde(default, rename = "asyncRewake")]
+    rewakes: bool,
     /// In seconds.
     pub timeout: Option<f64>,
     r#if: Option<String>,
@@ -87,10 +89,36 @@ fn is_loopback(url: &str) -> bool {
     url.parse().is_ok_and(local)
 }
 
+impl Entry {
+    pub fn is_async(&self) -> bool {
+        (self.r#async || self.rewakes) && matches!(self.kind, Kind::Command { .. })
+    }
+
+    /// Claude runs only the last of those that are.
+    pub fn is_same_as(&self, other: &Entry) -> bool {
+        (&self.kind, &self.r#if) == (&other.kind, &other.r#if)
+    }
+}
+
 impl Handler {
-    pub fn takes(&self, hook: &Value) -> bool {
-        self.event == Envelope::new(hook).event()
-            && matcher::matches(&self.matcher, hook)
-            && self.entry.r#if.as_ref().is_none_or(|rule| matcher::rule_holds(rule, hook))
+    /// `None` when only Claude can decide.
+    pub fn takes(&self, hook: &Value, release: &Dispatch) -> Option<bool> {
+        let is_post = matches!(self.entry.kind, Kind::Http { .. });
+        if self.event != Envelope::new(hook).event() || (is_post && !dispatch::posts(&self.event)) {
+            return Some(false);
+        }
+        let rule = self.entry.r#if.as_ref().map_or(Some(true), |rule| matcher::rule_holds(rule, hook));
+        match (matcher::matches(&self.matcher, hook, release), rule) {
+            (Some(false), _) | (_, Some(false)) => Some(false),
+            (matches, holds) => matches.and(holds),
+        }
+    }
+
+    /// What decides whether it fires.
+    pub fn condition(&self) -> String {
+        match &self.entry.r#if {
+            Some(rule) => format!("{} with if `{rule}`", self.event),
+            None => format!("{} with matcher `{}`", self.event, self.matcher),
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Reads a tracker's state back, as one word.
 
-use crate::base::{json, limits, text};
+use crate::base::{interrupt, json, limits, text, threads};
 use anyhow::{Context, Result, anyhow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::{fs::File, path::Path};
+use std::time::{Duration, Instant};
+use std::{fs::File, io, path::Path, sync::mpsc};
 
 /// Where the tracker's state lands. `{{session}}` is Claude's session id.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -41,13 +42,23 @@ impl StateSource {
     }
 }
 
-pub fn newest_file(pattern: &Path) -> Result<String> {
+pub fn newest_file(pattern: &Path, patience: Duration) -> Result<String> {
     let matches = glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
     let newest = matches.max_by_key(|path| path.metadata().and_then(|file| file.modified()).ok());
     let Some(path) = Some(pattern.to_owned()).filter(|literal| literal.exists()).or(newest) else {
         return Ok(String::new());
     };
-    let bytes = File::open(&path).and_then(|file| limits::COMMAND_OUTPUT.read(file));
+    // Opening a FIFO waits for its writer, who may never come.
+    let ((sender, read), start, file) = (mpsc::channel(), Instant::now(), path.clone());
+    threads::spawn(move || sender.send(File::open(file).and_then(|file| limits::COMMAND_OUTPUT.read(file))))?;
+    let bytes = loop {
+        interrupt::check()?;
+        match read.recv_timeout(Duration::from_millis(100)) {
+            Ok(bytes) => break bytes,
+            Err(_) if start.elapsed() > patience => break Err(io::ErrorKind::TimedOut.into()),
+            Err(_) => {}
+        }
+    };
     Ok(String::from_utf8_lossy(
         &bytes.with_context(|| format!("cannot read the tracker's state in {}", path.display()))?,
     )

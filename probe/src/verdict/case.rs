@@ -4,11 +4,11 @@ use super::change::{Change, Grade};
 use super::{diagnosis::Diagnosis, drift, judgement::Judgement};
 use crate::store::version_of;
 use crate::trace::{Failure, Usage};
-use hookstate::recording::Recording;
+use hookstate::{State, recording::Recording};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 #[derive(Serialize, Deserialize)]
 pub struct Case {
@@ -21,6 +21,9 @@ pub struct Case {
     pub findings: Vec<Finding>,
     pub judgement: Judgement,
     pub runs: Vec<Usage>,
+    /// How long a tracker that has `within` took to show each new state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub delays: Vec<(State, Duration)>,
     /// The trace of a run that failed.
     pub kept: Option<PathBuf>,
     /// The viewer's own data, carried so that a merged report can show it.
@@ -120,6 +123,7 @@ impl Case {
             findings,
             judgement,
             runs,
+            delays: Vec::new(),
             kept: None,
             timeline: None,
         }
@@ -155,8 +159,9 @@ impl Case {
     /// Sets the status from the findings and misses. Drift milder than `gate` passes.
     pub fn decide(mut self, gate: Grade) -> Self {
         let missed = self.judgement.misses.iter().any(Diagnosis::fails).then_some(Status::Failed);
-        self.status =
-            self.findings.iter().map(|finding| finding.status(gate)).chain(missed).min().unwrap_or(Status::Passed);
+        let unsettled = self.judgement.unsettled.first().map(|_| Status::CouldNotTell);
+        let found = self.findings.iter().map(|finding| finding.status(gate));
+        self.status = found.chain(missed).chain(unsettled).min().unwrap_or(Status::Passed);
         self
     }
 }

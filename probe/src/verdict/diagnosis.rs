@@ -34,6 +34,9 @@ pub struct Diagnosis {
     /// The reference reducer gets it right from them, and they never mean what was shown.
     #[serde(default)]
     pub hooks_were_enough: bool,
+    /// The subject is held to the true state, whatever hooks came.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub beyond_hooks: bool,
     /// A marked point where the same hooks do mean what was shown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exception: Option<Twin>,
@@ -64,8 +67,16 @@ impl Diagnosis {
             unsubscribed: names(deciding.iter().copied().filter(|hook| !takes(hook))),
             accepted: None,
             hooks_were_enough: !point.blind && exception.is_none() && states.last() == Some(&truth),
+            beyond_hooks: false,
             exception,
         }
+    }
+
+    /// For a subject that sees more than hooks.
+    pub fn whatever_the_hooks(mut self) -> Self {
+        (self.class, self.hooks_were_enough, self.exception) = (Class::Bug, false, None);
+        self.unsubscribed.clear();
+        Diagnosis { beyond_hooks: true, ..self }
     }
 
     pub fn fails(&self) -> bool {

@@ -2,9 +2,11 @@
 
 use super::change::{Change, Kind};
 use super::diagnosis::{Class, Diagnosis};
+use crate::tracker::Doubt;
 use hookstate::recording::{Checkpoint, Line, Recording};
 use hookstate::{Outcome, Points, State, Twin};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Judgement {
@@ -16,8 +18,22 @@ pub struct Judgement {
     pub blind_spots: Vec<Spot>,
     /// The ambiguous checkpoints, and the marked ones.
     pub ambiguous: Vec<Spot>,
+    /// The misses in replay that only a live run can confirm.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsettled: Vec<Unsettled>,
+    /// What replay saw the subject rely on, and could not reproduce.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub doubts: BTreeSet<Doubt>,
     #[serde(skip)]
     pub printed: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unsettled {
+    pub step: usize,
+    pub truth: State,
+    pub shown: String,
+    pub rests_on: BTreeSet<Doubt>,
 }
 
 /// A checkpoint where hooks are not enough.
@@ -85,7 +101,7 @@ impl Judgement {
         let was_right =
             |step| recording.checkpoints().any(|old| old.step == step) && earlier.outcome_at(step) == Outcome::Right;
         let lost = self.excused().filter(|(step, ..)| was_right(*step));
-        let lost: std::collections::BTreeSet<_> = lost.map(|(_, truth, now)| Kind::Lost { truth, now }).collect();
+        let lost: BTreeSet<_> = lost.map(|(_, truth, now)| Kind::Lost { truth, now }).collect();
         lost.into_iter().map(|kind| Change::new(kind, None)).collect()
     }
 

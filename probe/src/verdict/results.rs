@@ -24,6 +24,9 @@ pub struct Report {
     pub score: Score,
     #[serde(default)]
     pub indistinct: Vec<Indistinct>,
+    /// Whether a tracker was judged in replay, in some case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replayed: bool,
     /// Recordings that no scenario at hand makes.
     #[serde(default)]
     pub orphans: BTreeSet<String>,
@@ -64,9 +67,22 @@ impl Report {
     pub const REFERENCE: &str = "the reference reducer";
 
     pub fn new(subject: String, cases: Vec<Case>) -> Self {
-        let (accepted, score, indistinct, orphans, explored) = Default::default();
+        let (accepted, score, indistinct, replayed, orphans, explored) = Default::default();
         let (format, sandbox, shard, memory) = (Report::FORMAT, None, None, 0);
-        Report { format, subject, sandbox, shard, accepted, memory, score, indistinct, orphans, explored, cases }
+        Report {
+            format,
+            subject,
+            sandbox,
+            shard,
+            accepted,
+            memory,
+            score,
+            indistinct,
+            replayed,
+            orphans,
+            explored,
+            cases,
+        }
     }
 
     /// Brings the order and the counts up to date with the cases.
@@ -75,7 +91,7 @@ impl Report {
         self.score = Score::of(self.cases.iter().map(|case| &case.judgement));
         for entry in &mut self.indistinct {
             let words = self.cases.iter().flat_map(|case| &case.judgement.words);
-            entry.checkpoints = words.filter(|word| **word == entry.word).count();
+            entry.checkpoints = words.filter(|word| crate::base::text::fits(&entry.word, word)).count();
         }
         self
     }

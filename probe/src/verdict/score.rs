@@ -16,7 +16,7 @@ impl Score {
         let mut score = Score::default();
         for judgement in judgements {
             let blind = judgement.misses.iter().filter(|miss| miss.class == Class::Blind).count();
-            score.checkpoints += judgement.words.len();
+            score.checkpoints += judgement.words.len().saturating_sub(judgement.unsettled.len());
             score.blind += blind;
             score.wrong += judgement.misses.len() - blind;
             score.ambiguous += judgement.ambiguous.iter().filter(|spot| spot.shown.is_some()).count();

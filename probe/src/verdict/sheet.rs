@@ -1,13 +1,16 @@
 //! Keeps the worst that a subject did at each checkpoint, over all orders and runs.
 
 use super::diagnosis::Diagnosis;
-use super::judgement::{Judgement, Spot};
+use super::judgement::{Judgement, Spot, Unsettled};
+use crate::tracker::Doubt;
 use hookstate::recording::Recording;
 use hookstate::{Outcome, Point, Points, State};
+use std::collections::BTreeSet;
 
 enum Worst {
     Right,
     Excused(Spot),
+    Unsettled(Unsettled),
     Missed(Diagnosis),
 }
 
@@ -21,13 +24,18 @@ impl Sheet {
     pub fn is_worsened_by(&self, point: &Point, outcome: Outcome) -> bool {
         match self.0[point.number] {
             Worst::Right => outcome != Outcome::Right,
-            Worst::Excused(_) => outcome == Outcome::Wrong,
+            Worst::Excused(_) | Worst::Unsettled(_) => outcome == Outcome::Wrong,
             Worst::Missed(_) => false,
         }
     }
 
     pub fn excuse(&mut self, point: &Point, word: &str, meant: &[State]) {
         self.0[point.number] = Worst::Excused(Spot::ambiguous(point.checkpoint, Some(word), point.twin(meant)));
+    }
+
+    pub fn leave_unsettled(&mut self, point: &Point, word: &str, rests_on: BTreeSet<Doubt>) {
+        let (step, truth) = (point.checkpoint.step, point.checkpoint.state);
+        self.0[point.number] = Worst::Unsettled(Unsettled { step, truth, shown: word.to_owned(), rests_on });
     }
 
     pub fn miss(&mut self, point: &Point, diagnosis: Diagnosis) {
@@ -43,6 +51,7 @@ impl Sheet {
             match worst {
                 Worst::Right => {}
                 Worst::Excused(excused) => spot = Some(excused),
+                Worst::Unsettled(open) => judgement.unsettled.push(open),
                 Worst::Missed(miss) => judgement.misses.push(miss),
             }
             judgement.ambiguous.extend(spot);

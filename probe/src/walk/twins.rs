@@ -46,10 +46,11 @@ pub fn find_twin<E>(
             }
         }
     }
-    let taken_back = plainest.with_queue_taken_back().map(|plan| ("with its queue taken back", plan));
+    let taken_back =
+        plainest.with_queue_taken_back().into_iter().flatten().map(|plan| ("with its queue taken back", plan));
     let slow = session.with_a_slow_hook().map(|plan| ("with a slow hook", plan));
     let in_a_terminal = session.in_a_terminal().map(|plan| ("in a terminal", plan));
-    for (how, plan) in taken_back.into_iter().chain(slow).chain(in_a_terminal) {
+    for (how, plan) in taken_back.chain(slow).chain(in_a_terminal) {
         if let Trial::Twin = decide(how, &plan)? {
             return Ok(true);
         }
@@ -104,14 +105,22 @@ impl Session {
         (std::mem::take(&mut plan.start.headless) && stops_agents).then_some(plan)
     }
 
-    /// At the last place where that is possible.
-    fn with_queue_taken_back(&self) -> Option<Plan> {
+    /// At the last place where that is possible. That takes back commands too, so a second plan queues those again.
+    fn with_queue_taken_back(&self) -> Option<Vec<Plan>> {
         let (Session { plan, situations }, take_back) = (self, Move::User(Deed::TakeBack));
         let queues = |index: &usize| situations[*index].state == State::Active && plan.moves[*index].is_prompt();
         let queued = (self.last_fresh_start()..plan.moves.len()).rfind(queues)?;
         let possible = |index: &usize| take_back.is_possible(&situations[*index], plan.start.headless, &[]);
-        let mut plan = plan.clone();
-        plan.moves.insert((queued + 1..plan.moves.len()).rfind(possible)?, take_back);
-        Some(plan)
+        let place = (queued + 1..plan.moves.len()).rfind(possible)?;
+        let unseen =
+            (self.last_fresh_start()..place).filter(queues).filter(|index| situations[index + 1].hooks.is_empty());
+        let again: Vec<_> = unseen.map(|index| plan.moves[index].clone()).collect();
+        let with = |again: &[Move]| Plan {
+            moves: [&plan.moves[..place], std::slice::from_ref(&take_back), again, &plan.moves[place..]].concat(),
+            start: plan.start.clone(),
+        };
+        let mut plans = vec![with(&[]), with(&again)];
+        plans.dedup();
+        Some(plans)
     }
 }

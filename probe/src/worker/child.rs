@@ -1,14 +1,14 @@
 use super::{Job, Message, Outcome, Task};
 use crate::base::{interrupt, threads};
 use crate::trace::{Event, Timed};
-use crate::tracker::{self, Installed};
+use crate::tracker::{self, Installed, Replay};
 use crate::{drive, platform, sandbox::Sandbox, scenario::Scenario};
 use anyhow::{Context, Result};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
-use std::cell::RefCell;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
+use std::{cell::RefCell, os::fd::AsFd};
 
 /// `probe worker`.
 pub fn serve() {
@@ -28,7 +28,7 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
     let start = Instant::now();
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let job: Job = serde_json::from_str(&line)?;
+    let mut job: Job = serde_json::from_str(&line)?;
     // Away from the operator's terminal, and from the signals sent to its process group.
     nix::unistd::setsid()?;
     interrupt::catch_signals()?;
@@ -37,15 +37,28 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         interrupt::request();
     })?;
-    if let Some(tracker) = &job.tracker {
-        tracker::set_up(tracker, &mut sandbox)?;
-    }
-    let tracker = job.tracker.as_ref().map(|tracker| Installed::new(tracker, &sandbox));
+    let view = job.tracker.as_mut().map(|tracker| tracker::set_up(tracker, &mut sandbox)).transpose()?.flatten();
+    let tracker = job.tracker.as_ref().map(|tracker| Installed::new(tracker, &sandbox, view));
     match job.task {
         Task::Nothing => Ok(Outcome::Nothing),
         Task::Inspect => drive::inspect::inspect(&sandbox).map(Outcome::Facts),
-        Task::Replay { recording } => {
-            tracker::replay(&tracker.context("no tracker to replay to")?, &recording.parse()?).map(Outcome::Replayed)
+        Task::Install => Ok(Outcome::Installed(tracker.context("no tracker to install")?.tracker.settings.clone())),
+        Task::Replay { recording, shell } => {
+            let (tracker, recording) = (tracker.context("no tracker to replay to")?, recording.parse()?);
+            let mut replay = Replay::new(&tracker, &recording);
+            let replayed = replay.play();
+            if shell {
+                // A tracker that breaks is what the shell is for.
+                let _ = replayed.as_ref().inspect_err(|error| eprintln!("{error:#}"));
+                let socket = || io::stderr().as_fd().try_clone_to_owned();
+                let mut shell = tracker.shell(replay.session()).stdin(socket()?).stdout(socket()?).spawn()?;
+                while shell.try_wait()?.is_none() {
+                    interrupt::check()?;
+                    std::thread::sleep(tracker::POLL);
+                }
+                return Ok(Outcome::Nothing);
+            }
+            replayed.map(Outcome::Replayed)
         }
         Task::Run { scenario, own, mut guide, facts, watched } => {
             let scenario = Scenario::parse_with(scenario, |_, _| Ok(own))?
@@ -56,6 +69,7 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
             let mut usage =
                 drive::run(&scenario, guide.as_deref_mut(), &facts.events, &sandbox, tracker.as_ref(), &log)?;
             // A child's CPU time counts once it has been reaped.
+            drop(tracker);
             drop(sandbox);
             let children = getrusage(UsageWho::RUSAGE_CHILDREN)?;
             let cpu = Duration::from_micros(

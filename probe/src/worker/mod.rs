@@ -10,7 +10,7 @@ pub use parent::Workers;
 
 use crate::drive::inspect::Facts;
 use crate::trace::{Timed, Usage};
-use crate::tracker::{Replayed, Tracker};
+use crate::tracker::{Replayed, Settings, Tracker};
 use crate::{input::Source, sandbox, scenario::own::Own, walk::Guide};
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,11 @@ enum Task {
     },
     Replay {
         recording: String,
+        /// Ends in a shell on the worker's standard error, which is a socket.
+        shell: bool,
     },
+    /// Only set the tracker up, to see which hooks its installer writes.
+    Install,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,4 +55,5 @@ enum Outcome {
     Facts(Facts),
     Ran(Usage, Option<Box<Guide>>),
     Replayed(Replayed),
+    Installed(Settings),
 }

@@ -2,11 +2,12 @@ use super::{Job, Message, Outcome, Task};
 use crate::base::{interrupt, threads};
 use crate::sandbox::{Spec, Strength};
 use crate::trace::{Event, Failure, Fault, Timed, Trace, Usage};
-use crate::tracker::{Replayed, Tracker};
+use crate::tracker::{Replayed, Settings, Tracker};
 use crate::{drive::inspect::Facts, platform::Bind, scenario::Scenario, walk::Guide};
 use anyhow::{Context, Result, anyhow, bail};
 use hookstate::recording::Recording;
 use std::io::{BufRead, BufReader, Write};
+use std::os::{fd::OwnedFd, unix::net::UnixStream};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -41,10 +42,24 @@ impl Workers {
     }
 
     pub fn replay(&self, recording: &Recording) -> Result<Replayed> {
-        match self.work(None, Task::Replay { recording: recording.to_string() }, &mut drop)? {
+        match self.work(None, Task::Replay { recording: recording.to_string(), shell: false }, &mut drop)? {
             Outcome::Replayed(replayed) => Ok(replayed),
             _ => bail!("the worker answered another question"),
         }
+    }
+
+    /// What the tracker's installer writes.
+    pub fn install(&self) -> Result<Settings> {
+        match self.work(None, Task::Install, &mut drop)? {
+            Outcome::Installed(settings) => Ok(settings),
+            _ => bail!("the worker answered another question"),
+        }
+    }
+
+    /// Replays the recording, and then runs a shell on `socket`.
+    pub fn shell(&self, recording: &Recording, socket: UnixStream) -> Result<()> {
+        let task = Task::Replay { recording: recording.to_string(), shell: true };
+        self.work_with(OwnedFd::from(socket).into(), None, task, &mut drop).map(drop)
     }
 
     /// A broken worker costs one run: its error becomes a failure in the trace.
@@ -100,16 +115,20 @@ impl Workers {
     }
 
     fn work(&self, claude: Option<&Path>, task: Task, on_event: &mut dyn FnMut(Timed)) -> Result<Outcome> {
+        self.work_with(Stdio::piped(), claude, task, on_event)
+    }
+
+    fn work_with(
+        &self,
+        stderr: Stdio,
+        claude: Option<&Path>,
+        task: Task,
+        on_event: &mut dyn FnMut(Timed),
+    ) -> Result<Outcome> {
         interrupt::check()?;
         let job = serde_json::to_string(&self.job(claude, task))?;
         let mut command = Command::new(&self.probe);
-        command
-            .arg("worker")
-            .env_clear()
-            .current_dir("/")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.arg("worker").env_clear().current_dir("/").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
         let mut child = command.spawn().context("cannot start a worker")?;
         let (mut lifeline, output) = child.stdin.take().zip(child.stdout.take()).context("the worker has no pipes")?;
         // If this fails the worker is gone, and its status says why.

@@ -1,37 +1,8 @@
 //! Other people's reducers and trackers.
 
-use crate::support::{NEWEST, Outcome, Project, repo, scenario};
-use serde_json::{Value, json};
-
-const STATE: &str = "hooks = 'hooks.json'\ntimeout = '3s'\nstate.file = '~/state'\n";
-
-fn sets(word: &str) -> Value {
-    json!({"type": "command", "command": format!("echo {word} > ~/state")})
-}
-
-fn on(handler: Value) -> Value {
-    json!([{"hooks": [handler]}])
-}
-
-fn check(project: &Project, scenarios: &str) -> Outcome {
-    project.probe(&[
-        "check",
-        "--tracker",
-        "tracker.toml",
-        "--claude",
-        NEWEST,
-        "--scenario",
-        scenarios,
-        "--json",
-        "replay.json",
-    ])
-}
-
-fn with_hooks(tracker: &str, hooks: Value) -> Project {
-    let project = Project::new();
-    project.write("tracker.toml", tracker).write("hooks.json", json!({"hooks": hooks}).to_string());
-    project
-}
+use crate::support::{NEWEST, Project, repo, scenario};
+use crate::tracked::{STATE, check, on, sets, with_hooks};
+use serde_json::json;
 
 /// Runs the tracker live and in replay, and returns the words that both saw.
 fn live_equals_replay(project: &Project, tracker: &str, names: &[&str]) -> Vec<String> {
@@ -51,7 +22,8 @@ fn live_equals_replay(project: &Project, tracker: &str, names: &[&str]) -> Vec<S
     ]);
     assert_eq!(live.code, replay.code, "{}{}", live.text(), replay.text());
     let judgements = |file| {
-        project.json(file)["cases"].as_array().unwrap().iter().map(|case| case["judgement"].clone()).collect::<Vec<_>>()
+        let told = |case: &serde_json::Value| json!({"words": case["judgement"]["words"], "status": case["status"]});
+        project.json(file)["cases"].as_array().unwrap().iter().map(told).collect::<Vec<_>>()
     };
     assert_eq!(judgements("live.json"), judgements("replay.json"), "{}", live.text());
     judgements("live.json")

@@ -1,0 +1,62 @@
+//! What a worker needs to install a tracker and read its state.
+
+use super::{doubt::Doubt, plugin::Plugin, reading::StateSource, settings::Settings, words::Map};
+use crate::{claude::dispatch::Dispatch, platform::Bind, scenario::InnerPath};
+use schemars::JsonSchema;
+use semver::Version;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tracker {
+    pub programs: BTreeMap<String, PathBuf>,
+    pub paths: Vec<Bind>,
+    pub map: Map,
+    pub within: Option<Duration>,
+    pub timeout: Duration,
+    pub screen: Option<ScreenSource>,
+    pub install: Option<String>,
+    pub settings: Settings,
+    /// Further folders for the sandbox's PATH.
+    pub(super) folders: Vec<PathBuf>,
+    pub(super) releases: BTreeMap<Version, Dispatch>,
+    pub(super) plugin: Option<Plugin>,
+    /// The tracker file's folder.
+    pub(super) folder: PathBuf,
+    pub(super) links: BTreeMap<String, PathBuf>,
+    pub(super) env: BTreeMap<String, String>,
+    pub(super) home: BTreeMap<InnerPath, String>,
+    pub(super) setup: Option<String>,
+    pub(super) state: StateSource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ScreenSource {
+    /// Its commands get the files $PROBE_SCREEN, $PROBE_TITLE and $PROBE_CAST.
+    Files,
+    /// The same, and a tmux pane that mirrors the session.
+    Tmux,
+}
+
+impl Tracker {
+    /// A handler that only Claude can decide on counts.
+    pub fn subscribes_to(&self, hook: &Value, version: &Version) -> bool {
+        let release = self.release(version);
+        self.settings.handlers.iter().any(|handler| handler.takes(hook, &release) != Some(false))
+    }
+
+    /// Why replay can say nothing of it.
+    pub fn beyond_replay(&self) -> Option<Doubt> {
+        self.screen.map(|_| Doubt::Screen).or(self.settings.handlers.is_empty().then_some(Doubt::NoHooks))
+    }
+
+    pub(super) fn release(&self, version: &Version) -> Dispatch {
+        let next = self.releases.range(version..).next().map(|(_, release)| release);
+        match self.releases.range(..=version).next_back() {
+            Some((_, release)) => release.clone().before(next),
+            None => next.cloned().unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Trackers that rest on more than the order of hooks.
+
+use crate::support::Project;
+use crate::tracked::{STATE, check, confirm, on, plain_hooks, runs, with_hooks};
+use serde_json::json;
+
+const NEEDS: &str = "needs a live run: ";
+
+fn alone(tracker: &str) -> Project {
+    let project = Project::new();
+    project.write("tracker.toml", tracker);
+    project
+}
+
+#[test]
+fn one_that_reads_the_transcript_is_accused_only_by_a_live_run() {
+    let mut hooks = plain_hooks();
+    hooks["SessionStart"] = runs(r#"grep -o '"transcript_path":"[^"]*' | cut -c20- > ~/path; echo idle > ~/state"#);
+    let reading = |words: &str| {
+        let command = format!(r#"grep -qs "{words}" "$(cat ~/path)" && echo idle || cat ~/state"#);
+        with_hooks(&format!("hooks = 'hooks.json'\nstate.command = '{command}'"), hooks.clone())
+    };
+    let (right, wrong) = (reading("Request interrupted"), reading("No such words"));
+    check(&right, "escape-during-stream").exits(3).says(NEEDS).says("it reads the transcript").omits("Bugs in");
+    check(&right, "plain-turn").exits(0).says("Not tried in replay").says("it reads the transcript");
+    confirm(&right, "escape-during-stream,plain-turn").exits(0);
+    let cases = right.json("live.json")["cases"].clone();
+    assert_eq!([0, 1].map(|case| cases[case]["runs"].as_array().unwrap().len()), [1, 0]);
+    confirm(&wrong, "escape-during-stream").exits(1).says("shows active while Claude is idle");
+}
+
+#[test]
+fn one_that_breaks_on_the_session_registry_of_a_replay_needs_a_live_run() {
+    let command = r#"grep -q status ~/.claude/sessions/*.json || { echo no status >&2; exit 4; }; cat ~/state"#;
+    let project = with_hooks(&format!("hooks = 'hooks.json'\nstate.command = '{command}'"), plain_hooks());
+    check(&project, "plain-turn").exits(3).says("it reads the session registry").says("stderr │ no status");
+    confirm(&project, "plain-turn").exits(0);
+}
+
+#[test]
+fn one_that_publishes_late_passes_within_its_time() {
+    let tracker = "hooks = 'hooks.json'\nstate.file = '~/shown'\n\
+        setup = '(while :; do sleep 1; cp ~/state ~/new && mv ~/new ~/shown; done) >/dev/null 2>&1 &'\n";
+    check(&with_hooks(tracker, plain_hooks()), "plain-turn").exits(3).says("set `within`");
+    let patient = with_hooks(&format!("{tracker}within = '20s'"), plain_hooks());
+    check(&patient, "plain-turn").exits(0);
+    patient
+        .run(&["plain-turn", "--tracker", "tracker.toml"])
+        .exits(0)
+        .says("Time to show a state, median (worst): idle");
+}
+
+#[test]
+fn a_miss_behind_async_handlers_that_race_needs_a_live_run_and_another_does_not() {
+    let sets = |word: &str| on(json!({"type": "command", "async": true, "command": format!("echo {word} > ~/state")}));
+    let project = with_hooks(STATE, json!({"UserPromptSubmit": sets("active"), "PreToolUse": sets("active")}));
+    check(&project, "approved-tool-fails").exits(3).says("its async handlers can end in any order");
+    check(&project, "plain-turn").exits(1);
+}
+
+#[test]
+fn a_hook_may_wait_while_its_dialog_is_open() {
+    let mut hooks = plain_hooks();
+    hooks["PermissionRequest"] =
+        on(json!({"type": "command", "timeout": 86400, "command": "echo blocked > ~/state; sleep 300"}));
+    hooks["PostToolUse"] = runs("echo active > ~/state");
+    let project = with_hooks(STATE, hooks);
+    check(&project, "approved-tool-succeeds").exits(0);
+    project.run(&["approved-tool-succeeds", "--tracker", "tracker.toml"]).exits(0);
+}
+
+#[test]
+fn one_with_no_hooks_is_judged_live_and_held_to_blind_spots_as_it_chooses() {
+    let tracker = r#"state.command = "grep -ho '\"status\":\"[a-z]*' ~/.claude/sessions/*.json | cut -c11-"
+        map = { busy = "active", waiting = "blocked" }"#;
+    let project = alone(tracker);
+    check(&project, "plain-turn").exits(3).says("it has no hooks");
+    confirm(&project, "approved-long-tool").exits(0).says("0 wrong, 0 blind");
+    confirm(&project, "sigkill-while-active").exits(1).says("held to every checkpoint").omits("not subscribed");
+    confirm(&alone(&format!("blind_spots_count = false\n{tracker}")), "sigkill-while-active").exits(0).says("1 blind");
+}
+
+#[test]
+fn one_that_reads_the_screen_gets_it_as_files_and_as_a_tmux_pane() {
+    let project = alone("screen = 'tmux'\nprograms = ['tmux', './read.sh']\nstate.command = 'read.sh'");
+    let script = r#"set -e
+        [ "$(tmux display -p '#{pane_width} #{pane_height}')" = "$PROBE_COLUMNS $PROBE_ROWS" ] || exit 4
+        grep -q '^\[[0-9.]*,"o",' "$PROBE_CAST" && grep -q . "$PROBE_TITLE" || exit 5
+        word() { case $(cat) in *'want to proceed'*) echo blocked;; *'esc to interrupt'*) echo active;; *) echo idle;; esac; }
+        [ "$(tmux capture-pane -p | word)" = "$(word < "$PROBE_SCREEN")" ] || exit 6
+        word < "$PROBE_SCREEN""#;
+    project.script("read.sh", script);
+    check(&project, "plain-turn").exits(3).says("it reads the screen");
+    confirm(&project, "approved-tool-fails,headless-plain-turn").exits(0).says("1 passed, 0 failed, 1 skipped");
+}
+
+#[test]
+fn an_installer_writes_the_hooks_inside_the_sandbox() {
+    let project = alone("programs = ['./install']\ninstall = 'install'\nstate.file = '~/state'");
+    project.script(
+        "install",
+        &format!(
+            "mkdir ~/.claude; sed \"s#~#$HOME#g\" > ~/.claude/settings.json <<'E'\n{}\nE",
+            json!({"hooks": plain_hooks()})
+        ),
+    );
+    check(&project, "api-error-401").exits(1).says("StopFailure (not subscribed)");
+    project.run(&["plain-turn", "--tracker", "tracker.toml"]).exits(0);
+    project.script("install", "true");
+    check(&project, "plain-turn").exits(3).says("has left no hooks");
+}
+
+#[test]
+fn a_state_that_cannot_be_read_ends_at_the_time_out() {
+    check(&with_hooks(STATE, json!({"SessionStart": runs("mkfifo ~/state")})), "plain-turn").exits(3).says("timed out");
+}
