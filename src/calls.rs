@@ -70,6 +70,10 @@ impl Call {
         }
     }
 
+    pub fn take_back_presumption(&mut self) {
+        self.asking |= self.doubt.take_if(|it| *it == Doubt::Passed).is_some();
+    }
+
     pub fn announce(&mut self) {
         (self.asking, self.announced, self.doubt) = (true, true, None);
     }

@@ -72,6 +72,9 @@ pub struct Reducer {
     /// The last `Stop` listed a timer, which sends prompts.
     #[serde(skip_serializing_if = "Not::not")]
     scheduled: bool,
+    /// The main thread's permission mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mode: Option<String>,
     conversation: Conversation,
 }
 
@@ -176,6 +179,11 @@ impl Reducer {
             self.subagents = Subagents::default();
         }
         if self.is_late(hook) {
+            // The prompt that overtook the turn's end was queued, and not typed.
+            if hook.event() != "Notification" {
+                self.calls_mut().for_each(Call::take_back_presumption);
+                self.queue_taken_up |= self.state() == State::Blocked;
+            }
             return;
         }
         self.conversation.apply(hook, self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id)));
@@ -260,7 +268,16 @@ impl Reducer {
     fn infer_answers(&mut self, hook: Envelope, dialogs: &BTreeSet<u64>) {
         let (agent, event) = (hook.agent(), hook.event());
         let esc = event == "Interrupt" && hook.text("reason") == Some("stop");
-        let at_keyboard = agent.is_none() && (esc || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
+        // A No to the main thread can end its turn with no hook.
+        self.queue_taken_up |= agent.is_none() && hook.is_typed() && !dialogs.is_empty();
+        // The model can enter plan mode by itself.
+        let mode = hook.text("permission_mode").filter(|_| agent.is_none());
+        let switched =
+            mode.is_some_and(|now| self.mode.replace(now.to_owned()).is_some_and(|was| was != now) && now != "plan");
+        let at_keyboard = agent.is_none()
+            && (esc
+                || (switched && event != "PermissionRequest")
+                || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
         let answered = (dialogs - &self.dialogs_of(agent)).pop_last();
         // The requests of one agent race each other, so their order proves nothing.
         let passed = |call: &&mut Call| at_keyboard || (Some(call.rank) < answered && !dialogs.contains(&call.rank));

@@ -128,11 +128,32 @@ fn what_is_typed_shows_that_a_background_agent_s_dialog_was_answered() {
             assert_eq!(then(&stop, &[&[plain(turn)], typed].concat()), Blocked, "{turn} {typed:?}");
         }
     }
+    assert_eq!(
+        then(&stop, &[call("PermissionRequest", "a"), plain("UserPromptSubmit"), plain("UserPromptExpansion")]),
+        Blocked
+    );
     let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}));
     let not_typed = [[result], compact("auto"), [sub(plain("UserPromptSubmit"))]];
     assert_eq!(not_typed.map(|hooks| then(&stop, &hooks)), [Blocked; 3]);
     let interrupted = |reason| then(&stop, &[hook("Interrupt", json!({"reason": reason}))]);
     assert_eq!(["stop", "permission_denied"].map(interrupted), [Active, Blocked]);
+}
+
+#[test]
+fn a_new_permission_mode_shows_that_the_user_was_at_the_keyboard() {
+    let mode = |mode| hook("PostToolBatch", json!({"permission_mode": mode}));
+    let after = |next| in_turn(with_agent(), [mode("default"), sub(call("PermissionRequest", "s")), next]);
+    assert_eq!(after(mode("auto")), Active);
+    assert_eq!([mode("default"), mode("plan"), with(mode("auto"), "agent_id", "other")].map(after), [Blocked; 3]);
+}
+
+#[test]
+fn a_turn_s_end_that_comes_late_shows_that_the_prompt_was_queued() {
+    let of = |hook, id| with(hook, "prompt_id", id);
+    let typed =
+        [of(plain("UserPromptSubmit"), "1"), sub(call("PermissionRequest", "s")), of(plain("UserPromptSubmit"), "2")];
+    let then = |late| state(after(with_agent(), typed.clone()), [of(late, "1")]);
+    assert_eq!([plain("Interrupt"), plain("Notification")].map(then), [Blocked, Active]);
 }
 
 #[test]

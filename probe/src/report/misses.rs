@@ -42,11 +42,15 @@ fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Diagnosis)>, shown: us
     let item = |group: Vec<(&Case, &Diagnosis)>| {
         let mut places: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (case, miss) in &group {
-            places.entry((&case.scenario, miss.step, &miss.last_hooks)).or_default().push(case.claude.to_string());
+            let race = if miss.in_a_race { ", in some orders of a race" } else { "" };
+            places
+                .entry((&case.scenario, miss.step, &miss.last_hooks, race))
+                .or_default()
+                .push(case.claude.to_string());
         }
-        let place = |((scenario, step, hooks), versions): (&(_, _, &Vec<String>), &Vec<String>)| {
+        let place = |((scenario, step, hooks, race), versions): (&(_, _, &Vec<String>, _), &Vec<String>)| {
             format!(
-                "{scenario} step {step} on {}: last hooks {}\n",
+                "{scenario} step {step} on {}{race}: last hooks {}\n",
                 versions.join(", "),
                 if hooks.is_empty() { "none".to_owned() } else { hooks.join(", ") }
             )

@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub const NEEDS: &str = "needs a live run";
 
+/// A line for each reason.
 pub fn why(case: &Case) -> String {
     let doubts: BTreeSet<_> = case.judgement.unsettled.iter().flat_map(|open| &open.rests_on).collect();
-    doubts.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+    doubts.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
 }
 
 pub fn section(report: &Report, verbose: bool) -> Section {
@@ -21,7 +22,11 @@ pub fn section(report: &Report, verbose: bool) -> Section {
         let names: BTreeSet<_> = cases.iter().map(|case| &case.scenario).collect();
         let printed = cases.iter().find_map(|case| case.judgement.printed.as_deref()).unwrap_or_default();
         let detail = format!("{}\n{printed}", text::some_of(names, if verbose { usize::MAX } else { 8 }));
-        Item { line: format!("{}: {why}", count(cases.len(), "recording")), detail }
+        let (first, further) = why.split_once('\n').unwrap_or((&why, ""));
+        Item {
+            line: format!("{}: {first}", count(cases.len(), "recording")),
+            detail: text::indent(further, "and ") + &detail,
+        }
     };
     Section::new(format!("Not judged: it {NEEDS}; add --confirm"), Tone::Doubt, groups.into_iter().map(item))
 }

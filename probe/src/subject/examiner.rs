@@ -114,6 +114,9 @@ impl Examiner {
                     Outcome::Blind | Outcome::Ambiguous if !self.goes_by_hooks() => Outcome::Wrong,
                     outcome => outcome,
                 };
+                if live.is_empty() {
+                    sheet.note_order(point, outcome);
+                }
                 if !sheet.is_worsened_by(point, outcome) {
                     continue;
                 } else if outcome == Outcome::Ambiguous {

@@ -34,6 +34,9 @@ pub struct Diagnosis {
     /// The reference reducer gets it right from them, and they never mean what was shown.
     #[serde(default)]
     pub hooks_were_enough: bool,
+    /// Only some orders of a race have it, so a live run may not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_a_race: bool,
     /// The subject is held to the true state, whatever hooks came.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub beyond_hooks: bool,
@@ -67,6 +70,7 @@ impl Diagnosis {
             unsubscribed: names(deciding.iter().copied().filter(|hook| !takes(hook))),
             accepted: None,
             hooks_were_enough: !point.blind && exception.is_none() && states.last() == Some(&truth),
+            in_a_race: false,
             beyond_hooks: false,
             exception,
         }

@@ -1,6 +1,6 @@
 //! Keeps the worst that a subject did at each checkpoint, over all orders and runs.
 
-use super::diagnosis::Diagnosis;
+use super::diagnosis::{Class, Diagnosis};
 use super::judgement::{Judgement, Spot, Unsettled};
 use crate::tracker::Doubt;
 use hookstate::recording::Recording;
@@ -14,15 +14,24 @@ enum Worst {
     Missed(Diagnosis),
 }
 
-pub struct Sheet(Vec<Worst>);
+pub struct Sheet {
+    worst: Vec<Worst>,
+    /// Whether some order of a race gave no miss there.
+    spared: Vec<bool>,
+}
 
 impl Sheet {
     pub fn new(recording: &Recording) -> Self {
-        Sheet(recording.checkpoints().map(|_| Worst::Right).collect())
+        let (worst, spared) = recording.checkpoints().map(|_| (Worst::Right, false)).unzip();
+        Sheet { worst, spared }
+    }
+
+    pub fn note_order(&mut self, point: &Point, outcome: Outcome) {
+        self.spared[point.number] |= outcome != Outcome::Wrong;
     }
 
     pub fn is_worsened_by(&self, point: &Point, outcome: Outcome) -> bool {
-        match self.0[point.number] {
+        match self.worst[point.number] {
             Worst::Right => outcome != Outcome::Right,
             Worst::Excused(_) | Worst::Unsettled(_) => outcome == Outcome::Wrong,
             Worst::Missed(_) => false,
@@ -30,21 +39,21 @@ impl Sheet {
     }
 
     pub fn excuse(&mut self, point: &Point, word: &str, meant: &[State]) {
-        self.0[point.number] = Worst::Excused(Spot::ambiguous(point.checkpoint, Some(word), point.twin(meant)));
+        self.worst[point.number] = Worst::Excused(Spot::ambiguous(point.checkpoint, Some(word), point.twin(meant)));
     }
 
     pub fn leave_unsettled(&mut self, point: &Point, word: &str, rests_on: BTreeSet<Doubt>) {
         let (step, truth) = (point.checkpoint.step, point.checkpoint.state);
-        self.0[point.number] = Worst::Unsettled(Unsettled { step, truth, shown: word.to_owned(), rests_on });
+        self.worst[point.number] = Worst::Unsettled(Unsettled { step, truth, shown: word.to_owned(), rests_on });
     }
 
     pub fn miss(&mut self, point: &Point, diagnosis: Diagnosis) {
-        self.0[point.number] = Worst::Missed(diagnosis);
+        self.worst[point.number] = Worst::Missed(diagnosis);
     }
 
     pub fn finish(self, recording: &Recording, points: &Points, words: Vec<String>) -> Judgement {
         let mut judgement = Judgement { words, blind_spots: Spot::blind(recording, points), ..Judgement::default() };
-        for (checkpoint, worst) in recording.checkpoints().zip(self.0) {
+        for ((checkpoint, worst), spared) in recording.checkpoints().zip(self.worst).zip(self.spared) {
             let twin = |allowed| points.of(checkpoint).twin(allowed);
             let mut spot =
                 checkpoint.ambiguous.as_ref().map(|mark| Spot::ambiguous(checkpoint, None, twin(&mark.allow)));
@@ -52,7 +61,9 @@ impl Sheet {
                 Worst::Right => {}
                 Worst::Excused(excused) => spot = Some(excused),
                 Worst::Unsettled(open) => judgement.unsettled.push(open),
-                Worst::Missed(miss) => judgement.misses.push(miss),
+                Worst::Missed(miss) => {
+                    judgement.misses.push(Diagnosis { in_a_race: spared && miss.class != Class::Blind, ..miss })
+                }
             }
             judgement.ambiguous.extend(spot);
         }

@@ -24,9 +24,9 @@ impl Session {
         self
     }
 
-    /// The last move at which Claude was idle with nothing going on.
+    /// The last move at which Claude had said that it was idle, with nothing going on.
     pub(super) fn last_fresh_start(&self) -> usize {
-        let fresh = |now: &Situation| now.state == State::Idle && now.held().next().is_none();
+        let fresh = |now: &Situation| now.state == State::Idle && !now.hooks.is_empty() && now.held().next().is_none();
         self.situations[..self.plan.moves.len()].iter().rposition(fresh).unwrap_or_default()
     }
 }

@@ -115,8 +115,11 @@ impl Session {
         let unseen =
             (self.last_fresh_start()..place).filter(queues).filter(|index| situations[index + 1].hooks.is_empty());
         let again: Vec<_> = unseen.map(|index| plan.moves[index].clone()).collect();
+        // What is taken back stands in the way of the next dialog.
+        let rest: Vec<_> =
+            plan.moves[place..].iter().flat_map(|next| [Move::User(Deed::Wipe), next.clone()]).skip(1).collect();
         let with = |again: &[Move]| Plan {
-            moves: [&plan.moves[..place], std::slice::from_ref(&take_back), again, &plan.moves[place..]].concat(),
+            moves: [&plan.moves[..place], std::slice::from_ref(&take_back), again, &rest].concat(),
             start: plan.start.clone(),
         };
         let mut plans = vec![with(&[]), with(&again)];

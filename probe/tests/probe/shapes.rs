@@ -114,3 +114,12 @@ fn an_installer_writes_the_hooks_inside_the_sandbox() {
 fn a_state_that_cannot_be_read_ends_at_the_time_out() {
     check(&with_hooks(STATE, json!({"SessionStart": runs("mkfifo ~/state")})), "plain-turn").exits(3).says("timed out");
 }
+
+#[test]
+fn a_miss_that_only_some_orders_of_a_race_have_is_named_as_such() {
+    let hooks =
+        json!({"PreToolUse": runs("echo active > ~/state"), "PermissionRequest": runs("echo blocked > ~/state")});
+    let project = with_hooks(STATE, hooks);
+    check(&project, "two-dialogs-reversed").exits(1).says("step 2 on 2.1.358, in some orders of a race");
+    check(&project, "approved-tool-fails").exits(1).omits("race");
+}
