@@ -53,6 +53,8 @@ pub struct Twin {
 pub struct Judge {
     /// By version and key: the plainest for each true state, marked and not.
     twins: HashMap<(String, likeness::Key), Vec<(Plainness, Twin)>>,
+    /// By version: the others whose twins count there too.
+    lenders: HashMap<String, Vec<String>>,
 }
 
 /// Hooks in the whole recording, and the length of its name.
@@ -97,12 +99,20 @@ impl Judge {
         }
     }
 
+    /// Lets the twins of one version count on another, of which too little is recorded to have its own.
+    pub fn lend(&mut self, from: &str, to: &str) {
+        self.lenders.entry(to.to_owned()).or_default().push(from.to_owned());
+    }
+
     /// A recording's checkpoints, each with its twins.
     pub fn points<'a>(&'a self, recording: &'a Recording) -> Points<'a> {
         let points = recording.checkpoints().zip(likeness::keys(&recording.lines)).zip(recording.blind_spots());
+        let version = &recording.header.claude;
         let point = |(number, ((checkpoint, keys), blind)): (_, ((&'a Checkpoint, likeness::Keys), _))| {
             let keys = [keys.whole].into_iter().chain(keys.without_last_turn);
-            let alike = keys.filter_map(|key| self.twins.get(&(recording.header.claude.clone(), key))).flatten();
+            let versions = [version].into_iter().chain(self.lenders.get(version).into_iter().flatten());
+            let places = versions.flat_map(|version| keys.clone().map(|key| (version.clone(), key)));
+            let alike = places.filter_map(|place| self.twins.get(&place)).flatten();
             let twins = alike.map(|(_, twin)| twin).filter(|twin| twin.state != checkpoint.state).collect();
             (ptr::from_ref(checkpoint).addr(), Point { number, checkpoint, blind, twins })
         };

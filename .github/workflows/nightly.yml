@@ -30,7 +30,6 @@ jobs:
       - uses: ./
         with:
           claude: ${{ needs.latest.outputs.version }}
-          scenarios: scenarios/**/*.toml
           shard: ${{ matrix.shard }}
   report:
     needs: shard
@@ -61,3 +60,29 @@ jobs:
         with:
           name: explored
           path: explored
+  history:
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v4
+      - env:
+          GH_TOKEN: ${{ github.token }}
+        run: .github/history-step.sh
+  page:
+    if: vars.PUBLISH_HISTORY == 'true'
+    runs-on: ubuntu-latest
+    environment: github-pages
+    permissions:
+      contents: read
+      pages: write
+      id-token: write
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo run --locked --release -- history --html site/index.html
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+      - uses: actions/deploy-pages@v4

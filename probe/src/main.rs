@@ -6,6 +6,7 @@ mod batch;
 mod claude;
 mod cli;
 mod drive;
+mod history;
 mod inbox;
 mod input;
 mod inside;

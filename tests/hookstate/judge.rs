@@ -176,3 +176,15 @@ fn a_blind_or_a_marked_point_excuses_nobody_else() {
         assert_eq!(missed.count(), 4, "{scenario}");
     }
 }
+
+#[test]
+fn twins_count_on_another_version_only_once_they_are_lent() {
+    let mut judge = Judge::default();
+    corpus::recordings().for_each(|recording| judge.learn(&recording));
+    let mut moved = corpus::recordings().find(|it| it.header.scenario == "slow-stop-hook").unwrap();
+    let lender = std::mem::replace(&mut moved.header.claude, "9.0.0".to_owned());
+    let has_a_twin = |judge: &Judge| !judge.points(&moved).of(moved.checkpoints().next().unwrap()).twins.is_empty();
+    assert!(!has_a_twin(&judge));
+    judge.lend(&lender, "9.0.0");
+    assert!(has_a_twin(&judge));
+}

@@ -57,3 +57,15 @@ pub fn includes(actual: &Value, wanted: &Value) -> bool {
         _ => actual == wanted,
     }
 }
+
+/// As JSON Schema names it.
+pub fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}

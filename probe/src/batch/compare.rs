@@ -30,6 +30,7 @@ impl<'a> Comparison<'a> {
         case.file = Some(plan.scenario.source.path.clone());
         let nearest = self.by_name.range(..=(name, version)).next_back().filter(|(recorded, _)| *recorded == name);
         case.baseline = nearest.map(|(_, version)| (*version).clone());
+        case.inferred.extend(case.baseline.clone().filter(|version| self.store.is_inferred(version, name)));
         let baseline = case.baseline.as_ref().map(|version| self.store.load(version, name)).transpose()?;
         let compare = |runs: &Runs| self.gate.compare(baseline.as_ref()?, runs.agreed()?);
         if runs.usage.len() == 1 && (runs.departure().is_some() || matches!(compare(runs), Some(Finding::Drift { .. })))

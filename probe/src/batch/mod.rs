@@ -1,6 +1,7 @@
 //! Every live run is planned and started here. It knows no output format.
 
 mod build;
+mod collector;
 mod compare;
 mod haul;
 mod plan;
@@ -12,6 +13,7 @@ mod suspect;
 mod walker;
 
 pub use build::Build;
+pub use collector::{Collected, Collector};
 pub use compare::Comparison;
 pub use haul::Haul;
 pub use plan::{Planned, overlapping, plan};

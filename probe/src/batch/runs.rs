@@ -1,7 +1,8 @@
 use super::plan::Planned;
 use crate::trace::{Event, Failure, Fault, Kept, Trace, Usage};
-use crate::verdict::{Finding, drift};
+use crate::verdict::{Finding, behaviour::Behaviour, drift};
 use crate::{claude::events, trace};
+use anyhow::{Context, Result, anyhow};
 use hookstate::recording::Recording;
 
 #[derive(Default)]
@@ -77,6 +78,15 @@ impl Runs {
     /// How Claude left the script, if it did so in every run and in the same way.
     pub fn departure(&self) -> Option<&Failure> {
         self.first.failures.iter().rfind(|failure| failure.fault.finding).filter(|_| self.other.is_none())
+    }
+
+    /// What the runs agree on. A failed `expect` is part of what a release does, so it does not matter here.
+    pub fn behaviour(&self) -> Result<Behaviour> {
+        match (self.agreed(), self.shown().failures().last().map(|failure| &failure.fault)) {
+            (Some(recording), _) => Ok(Behaviour::Recorded(recording.clone())),
+            (None, Some(fault)) if !fault.finding => Err(anyhow!(fault.message.clone())),
+            _ => Ok(Behaviour::LeftScript(self.departure().context("two runs of it disagree")?.fault.message.clone())),
+        }
     }
 
     fn telling(&self) -> &Run {

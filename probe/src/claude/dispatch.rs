@@ -29,7 +29,7 @@ pub fn opens_a_dialog(event: &str) -> bool {
     matches!(event, "PermissionRequest" | "Elicitation")
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Dispatch {
     /// Each is an event and `NAME=value`, with the recording's placeholders.
     variables: Vec<(String, String)>,

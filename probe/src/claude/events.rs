@@ -58,6 +58,11 @@ pub fn settings<'a>(events: impl IntoIterator<Item = &'a str>, command: &str) ->
     json!({"hooks": Value::Object(events.into_iter().map(entry).collect())})
 }
 
+/// Whether a tool or a server decides what is inside this field, such as `tool_calls[].tool_input`.
+pub fn is_free_form(path: &str) -> bool {
+    matches!(path.rsplit('.').next(), Some("tool_input" | "tool_response" | "requested_schema" | "content"))
+}
+
 pub fn from_a_timer(hook: &Value) -> bool {
     let hook = Envelope::new(hook);
     hook.event() == "Notification" && hook.text("notification_type").is_some_and(|kind| FROM_A_TIMER.contains(&kind))

@@ -5,7 +5,7 @@ use crate::report::{bisect::Bisection, bisect::Found};
 use crate::verdict::behaviour::{self, Behaviour};
 use crate::verdict::{drift, search};
 use crate::{base::interrupt, install::Wanted, scenario::Scenario, worker::Workers};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use semver::Version;
 use std::path::PathBuf;
 
@@ -101,16 +101,9 @@ fn refuse_unknown(only: &str, ends: [&Behaviour; 2]) -> Result<()> {
     Err(bad(format!("--only: neither end, and no built-in recording, has an event or a field `{only}`{hint}")))
 }
 
-/// What two runs agree on. A failed `expect` is part of what a release does, so it does not matter here.
 fn observe(host: &Host, workers: &Workers, scenario: &Scenario, version: &Version) -> Result<Behaviour> {
     scenario.for_version(version)?.context("the scenario skips this version")?;
     let build = host.build(&Wanted::Version(version.clone()), workers)?;
     let runner = Runner { workers, times: 2, jobs: 2, watch: None };
-    let runs = runner.run(&[Planned { scenario, build: &build }], |_, runs| Ok(runs))?.remove(0);
-    let last = runs.shown().failures().last().map(|failure| &failure.fault);
-    match (runs.agreed(), last) {
-        (Some(recording), _) => Ok(Behaviour::Recorded(recording.clone())),
-        (None, Some(fault)) if !fault.finding => Err(anyhow!(fault.message.clone())),
-        _ => Ok(Behaviour::LeftScript(runs.departure().context("two runs of it disagree")?.fault.message.clone())),
-    }
+    runner.run(&[Planned { scenario, build: &build }], |_, runs| Ok(runs))?.remove(0).behaviour()
 }

@@ -1,12 +1,11 @@
 use super::options::{self, Judged, Recorded, Reports};
-use super::{accept, console::Progress, host::Host, live::Live, origins::Origins, traces::Traces};
+use super::{accept, console::Progress, host::Host, live::Live, origins::Origins, releases::Releases, traces::Traces};
 use crate::batch::{Comparison, Planned, Runner};
-use crate::report::{terminal, viewer::Timeline};
+use crate::store::{Store, version_of};
 use crate::verdict::{Case, Finding, Grade, Report, Status};
-use crate::{base::parallel, install::Wanted, store::Store, subject::Examiner};
+use crate::{base::parallel, install::Wanted, report::terminal, subject::Examiner, subject::Held};
 use anyhow::{Context, Result};
 use hookstate::recording::{Checkpoint, Recording};
-use semver::Version;
 use std::{collections::BTreeSet, num::NonZero, time::Duration};
 
 /// A tracker that gives up on a silent session shows it only in a wait like this.
@@ -18,11 +17,12 @@ const LONG_SILENCE: Duration = Duration::from_secs(15);
   probe check                                    the reference reducer, and the blind spots
   probe check --reducer 'python3 reducer.py'
   probe check --tracker tracker.toml --claude 2.1.358
+  probe check --tracker tracker.toml --claude '>=2.1.200'
   probe check --tracker tracker.toml --confirm   and run live what replay cannot settle")]
 pub struct Check {
-    /// Only the recordings of these versions
-    #[arg(long, value_name = "V[,V…]", value_delimiter = ',')]
-    claude: Vec<Version>,
+    /// Only these releases, or each distinct behaviour in a range [default: all that have recordings of their own]
+    #[arg(long, value_name = "V[,V…]|RANGE")]
+    claude: Vec<Releases>,
     /// Only these scenarios
     #[arg(long, value_name = "NAME[,NAME…]", value_delimiter = ',')]
     scenario: Vec<String>,
@@ -47,35 +47,40 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Result<Status> {
-        let store = self.recorded.open(&self.claude)?;
-        let recordings = options::select(&store, &self.claude, &self.scenario)?;
-        let origins = Origins::find(&store, &[]);
-        let examiner = self.judged.offline_examiner(&store, &recordings)?;
+        let (store, versions) = self.recorded.open_ranges(&self.claude)?;
+        let chosen = options::choose(&store, &versions, &self.scenario)?;
+        let (origins, examiner) = (Origins::find(&store, &[]), self.judged.offline_examiner(&store)?);
+        let is_a_range = self.claude.iter().any(Releases::is_range);
+        let held = Held::all(&store, &chosen, is_a_range.then_some(&examiner))?;
+        let examiner = examiner.with_lent_twins(&store, &held.iter().map(|it| version_of(&it.recording)).collect());
         let jobs = self.jobs.map_or_else(|| options::default_jobs(examiner.workers()), NonZero::get);
         // Only a tracker takes long enough to need it.
-        let progress = examiner.workers().map(|_| Progress::counting(recordings.len()));
-        let mut cases = parallel::map(jobs, &recordings, |recording| {
+        let progress = examiner.workers().map(|_| Progress::counting(held.len()));
+        let mut cases = parallel::map(jobs, &held, |Held { recording, releases, inferred }| {
             let file = origins.outdated_by(recording)?;
             let mut case = Case::of_recording(recording, examiner.examine(recording)?);
             case.findings.extend(file.is_some().then_some(Finding::Stale));
-            let timeline = self.reports.html.is_some().then(|| Timeline::of_recording(recording));
-            let case = Case { file, timeline, ..case }.decide(Grade::Value);
+            let case =
+                Case { file, releases: releases.clone(), inferred: inferred.clone(), ..case }.decide(Grade::Value);
             progress.iter().for_each(|progress| progress.step(terminal::case_line(&case)));
-            Ok(case)
+            if self.reports.html.is_some() { origins.illustrate(case, recording) } else { Ok(case) }
         })?;
         drop(progress);
         if self.confirm {
             examiner.check_words(cases.iter().map(|case| &case.judgement))?;
-            let open = recordings.iter().zip(&cases).filter(|(recording, case)| needs_a_live_run(recording, case));
-            let open: Vec<_> = open.map(|(recording, _)| recording).collect();
+            let open = held.iter().zip(&cases).filter(|(held, case)| needs_a_live_run(&held.recording, case));
+            let open: Vec<_> = open.map(|(held, _)| &held.recording).collect();
             for live in self.run_live(&open, &origins, &store, &examiner, jobs)? {
                 let replayed =
                     cases.iter_mut().find(|case| (&case.scenario, &case.claude) == (&live.scenario, &live.claude));
-                *replayed.context("a live run has no recording")? = live;
+                let replayed = replayed.context("a live run has no recording")?;
+                // It ran on one of them.
+                let inferred = replayed.releases.iter().filter(|it| **it != live.claude).cloned().collect();
+                *replayed = Case { releases: std::mem::take(&mut replayed.releases), inferred, ..live };
             }
         }
-        let replayed = examiner.workers().is_some();
-        let report = Report { orphans: origins.orphans(false), replayed, ..examiner.report(cases, None)? };
+        let (replayed, releases) = (examiner.workers().is_some(), if is_a_range { versions } else { Vec::new() });
+        let report = Report { orphans: origins.orphans(false), replayed, releases, ..examiner.report(cases, None)? };
         let status = self.reports.publish(&report, true)?;
         self.judged.tracker.iter().filter(|_| self.accept).try_for_each(|file| accept::write(file, &report))?;
         Ok(status)
@@ -90,7 +95,7 @@ impl Check {
         jobs: usize,
     ) -> Result<Vec<Case>> {
         let (host, workers) = (Host::new()?, examiner.workers().context("only a tracker can run live")?);
-        let versions: BTreeSet<_> = open.iter().map(|recording| crate::store::version_of(recording)).collect();
+        let versions: BTreeSet<_> = open.iter().map(|recording| version_of(recording)).collect();
         let wanted: Vec<_> = versions.into_iter().map(Wanted::Version).collect();
         let builds = host.builds(&wanted, "for --confirm", workers)?;
         let mut scripts = Vec::new();

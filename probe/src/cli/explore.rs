@@ -77,7 +77,7 @@ impl Explore {
             let trace = walked.runs.shown();
             if case.status <= Status::CouldNotTell {
                 case.timeline =
-                    (self.reports.html.is_some() || self.shard.is_some()).then(|| Timeline::of_trace(trace));
+                    (self.reports.html.is_some() || self.shard.is_some()).then(|| Timeline::of_trace(trace, None));
                 case.kept = self.traces.keep(&host, &case, trace, Some(&walked.scenario()));
             }
             progress.step(terminal::case_line(&case));

@@ -19,7 +19,7 @@ pub struct Export {
     /// Where to write <version>/<scenario>.json
     #[arg(default_value = "fixtures")]
     folder: PathBuf,
-    /// Only these versions [default: all that are recorded; with --screens, as for `run`]
+    /// Only these releases [default: all that have recordings of their own; with --screens, as for `run`]
     #[arg(long, value_name = "V[,V…]", value_delimiter = ',')]
     claude: Vec<Version>,
     /// Add each checkpoint's screen and title. This runs the scenarios given, or else those built in
@@ -39,21 +39,22 @@ impl Export {
     pub fn execute(self) -> Result<Status> {
         let written = match &self.screens {
             Some(files) => self.live(files)?,
-            None => self
-                .recorded
-                .load(&self.claude)?
-                .iter()
-                .map(|recording| self.write(recording, None).map(|()| true))
-                .collect::<Result<_>>()?,
+            None => {
+                let store = self.recorded.open(&self.claude)?;
+                let write = |(version, name): &(_, String)| {
+                    self.write(&store.load(version, name)?, store.is_inferred(version, name), None).map(|()| true)
+                };
+                options::choose(&store, &self.claude, &[])?.into_iter().map(write).collect::<Result<_>>()?
+            }
         };
         let count = written.iter().filter(|written| **written).count();
         console::print(&format!("Wrote {} to {}\n", text::count(count, "fixture"), self.folder.display()))?;
         Ok(if count > 0 && count == written.len() { Status::Passed } else { Status::CouldNotTell })
     }
 
-    fn write(&self, recording: &Recording, run: Option<&Trace>) -> Result<()> {
+    fn write(&self, recording: &Recording, inferred: bool, run: Option<&Trace>) -> Result<()> {
         let path = self.folder.join(&recording.header.claude).join(format!("{}.json", recording.header.scenario));
-        atomic::write(&path, fixtures::render(recording, run))
+        atomic::write(&path, fixtures::render(recording, inferred, run))
     }
 
     /// Recordings hold no screens, so these take a run.
@@ -75,7 +76,7 @@ impl Export {
                 return Ok(false);
             };
             progress.step(name);
-            self.write(recording, Some(runs.shown())).map(|()| true)
+            self.write(recording, false, Some(runs.shown())).map(|()| true)
         })
     }
 }

@@ -4,8 +4,8 @@ use super::console::{self, Progress};
 use super::{host::Host, traces::Traces};
 use crate::batch::{Comparison, Planned, Runner};
 use crate::report::{terminal, viewer::Timeline};
-use crate::scenario::FrontEnd;
-use crate::verdict::{Case, Status};
+use crate::scenario::{FrontEnd, Scenario};
+use crate::verdict::{Case, Skip, Status};
 use crate::{subject::Examiner, terminal::Mirror};
 use anyhow::Result;
 use std::sync::Mutex;
@@ -25,15 +25,19 @@ impl Live<'_> {
         let has_a_screen = |plan: &Planned| FrontEnd::of(&plan.scenario.setup, &[]) == FrontEnd::Terminal;
         let (planned, unfit): (Vec<_>, Vec<_>) =
             planned.into_iter().partition(|plan| !self.examiner.needs_a_terminal() || has_a_screen(plan));
-        let skip = |plan: Planned| Case::new(&plan.scenario.name, &plan.build.facts.version, Status::Skipped);
+        let skip = |Planned { scenario, build }: Planned| {
+            let range = scenario.versions.as_ref().filter(|range| !range.admits(&build.facts.version));
+            let why = range.map_or(Skip::NoScreen, |range| Skip::OnlyOn(range.to_string()));
+            self.describe(Case::skipped(&scenario.name, &build.facts.version, why), scenario)
+        };
         let mut cases: Vec<_> = skipped.into_iter().chain(unfit).map(skip).collect();
         let progress =
             self.mirror.map_or_else(|| Progress::counting(planned.len() + cases.len()), |_| Progress::plain());
         cases.iter().for_each(|case| progress.step(terminal::case_line(case)));
         cases.extend(self.runner.run(&planned, |plan, mut runs| {
-            let mut case = self.comparison.conclude(plan, &mut runs)?;
+            let mut case = self.describe(self.comparison.conclude(plan, &mut runs)?, plan.scenario);
             let trace = runs.shown();
-            case.timeline = self.timelines.then(|| Timeline::of_trace(trace));
+            case.timeline = self.timelines.then(|| Timeline::of_trace(trace, Some(plan.scenario)));
             if case.status <= Status::CouldNotTell {
                 case.kept = self.traces.keep(self.host, &case, trace, None);
             }
@@ -47,5 +51,9 @@ impl Live<'_> {
             console::note(&format!("Traces and asciicasts of the runs that failed are in {}", traces.display()));
         }
         Ok(cases)
+    }
+
+    fn describe(&self, case: Case, scenario: &Scenario) -> Case {
+        if self.timelines { Case { description: scenario.description.clone(), ..case } } else { case }
     }
 }

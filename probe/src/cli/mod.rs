@@ -5,12 +5,14 @@ mod bisect;
 mod cache;
 mod catalogue;
 mod check;
+mod collect;
 mod config;
 mod console;
 mod diff;
 mod doctor;
 mod explore;
 mod export;
+mod history;
 mod host;
 mod init;
 mod install;
@@ -21,6 +23,7 @@ mod merge;
 mod options;
 mod origins;
 mod reduce;
+mod releases;
 mod run;
 mod schema;
 mod sessions;
@@ -39,7 +42,7 @@ const EXAMPLES: &str = "Examples:
   probe check --tracker tracker.toml             find where your tracker shows the wrong state
   probe explore --tracker tracker.toml           search for sessions that break it
   probe run --corpus --claude latest             see what the latest release changes
-  probe bisect scenarios/plain-turn.toml --from 2.1.140 --to 2.1.150
+  probe history Interrupt                        see since when an event or a field is there
 
 Exit codes: 0 matched, 1 a finding, 2 bad usage or input, 3 could not tell";
 
@@ -59,6 +62,8 @@ enum Command {
     Shell(shell::Shell),
     Diff(diff::Diff),
     Bisect(bisect::Bisect),
+    History(history::History),
+    Collect(collect::Collect),
     Show(show::Show),
     Reduce(reduce::Reduce),
     Catalogue(catalogue::Catalogue),
@@ -96,10 +101,12 @@ fn execute(command: Command) -> Result<Status> {
         Command::Check(check) => return check.execute(),
         Command::Explore(explore) => return explore.execute(),
         Command::Diff(diff) => return diff.execute(),
+        Command::Collect(collect) => return collect.execute(),
         Command::Merge(merge) => return merge.execute(),
         Command::Doctor(doctor) => return doctor.execute(),
         Command::Export(export) => return export.execute(),
         Command::Bisect(bisect) => bisect.execute(),
+        Command::History(history) => history.execute(),
         Command::Shell(shell) => shell.execute(),
         Command::Show(show) => show.execute(),
         Command::Reduce(reduce) => reduce.execute(),

@@ -1,11 +1,15 @@
 //! Flags that several commands share.
 
-use super::{config::SandboxChoice, console, host::Host};
+use super::{config::SandboxChoice, console, host::Host, releases::Releases};
 use crate::base::{atomic, parallel, text};
+use crate::claude::{dispatch, events};
+use crate::history::{History, Line};
 use crate::report::{Detail, junit, markdown, terminal, viewer};
+use crate::scenario::{self, Scenario};
+use crate::store::{Past, Store};
 use crate::subject::{Examiner, Filter, Reference, Tracked};
 use crate::verdict::{Report, Status};
-use crate::{claude::events, input::bad, sandbox::Strength, store::Store, tracker::Adapter, worker::Workers};
+use crate::{input::bad, sandbox::Strength, tracker::Adapter, worker::Workers};
 use anyhow::Result;
 use clap::Args;
 use hookstate::recording::Recording;
@@ -16,7 +20,7 @@ pub const RECORDINGS: &str = "recordings";
 
 #[derive(Args)]
 pub struct Recorded {
-    /// Use only the recordings in this folder [default: ./recordings and those built in]
+    /// Use only the recordings in this folder [default: ./recordings, those built in, and the history]
     #[arg(long, value_name = "DIR")]
     recordings: Option<PathBuf>,
 }
@@ -24,19 +28,34 @@ pub struct Recorded {
 impl Recorded {
     /// It has recordings of each of `versions`. A project's own recording replaces a built-in one.
     pub fn open(&self, versions: &[Version]) -> Result<Store> {
+        let store = self.with_history(versions)?;
+        Releases::among(&[Releases::Listed(versions.to_vec())], store.versions())?;
+        Ok(store)
+    }
+
+    /// Also the releases that are asked for, or none for all that it has. A range may hold some that it lacks.
+    pub fn open_ranges(&self, asked: &[Releases]) -> Result<(Store, Vec<Version>)> {
+        if asked.is_empty() {
+            return Ok((self.open(&[])?, Vec::new()));
+        }
+        let (past, own) = (History::built_in()?.versions(), self.with_history(&[])?);
+        let known = own.versions().into_iter().chain(past.iter().filter(|_| self.recordings.is_none()));
+        let versions: Vec<_> = Releases::among(asked, known)?.into_iter().collect();
+        let store = self.with_history(&versions)?;
+        Releases::among(asked, store.versions())?;
+        Ok((store, versions))
+    }
+
+    fn with_history(&self, versions: &[Version]) -> Result<Store> {
         let store = match &self.recordings {
             Some(folder) => Store::open(folder)?,
-            None => Store::open(RECORDINGS.as_ref())?.or_built_in(|_| true),
+            None => {
+                let store = Store::open(RECORDINGS.as_ref())?.or_built_in(|_| true);
+                or_history(store, scenario::built_in, versions, |line, version| line.past(version))?
+            }
         };
-        let recorded = store.versions();
-        if recorded.is_empty() {
+        if store.newest().is_none() {
             return Err(bad(format!("there is no recording in {store}")));
-        }
-        if let Some(missing) = versions.iter().find(|version| !recorded.contains(version)) {
-            let have = text::some_of(recorded.iter().map(ToString::to_string), 12);
-            return Err(bad(format!(
-                "there is no recording of {missing}, only of {have}; make them with `probe run --claude {missing} --update`"
-            )));
         }
         Ok(store)
     }
@@ -46,15 +65,38 @@ impl Recorded {
     }
 }
 
+/// Reading the history takes a moment, and the reference versions need none of it.
+pub fn or_history(
+    store: Store,
+    scenarios: impl FnOnce() -> Result<Vec<Scenario>>,
+    versions: &[Version],
+    find: impl Fn(&Line, &Version) -> Option<Past>,
+) -> Result<Store> {
+    let built_in = Store::built_in();
+    let references = built_in.versions();
+    if versions.iter().all(|version| references.contains(version)) {
+        return Ok(store);
+    }
+    Ok(store.or_past(History::built_in()?.cells(scenarios()?, versions, find)?))
+}
+
 /// By version and scenario. An empty list stands for all.
 pub fn select(store: &Store, versions: &[Version], scenarios: &[String]) -> Result<Vec<Recording>> {
+    choose(store, versions, scenarios)?.into_iter().map(|(version, name)| store.load(version, name)).collect()
+}
+
+/// The same, with nothing loaded.
+pub fn choose<'a>(store: &'a Store, versions: &[Version], scenarios: &[String]) -> Result<Vec<&'a (Version, String)>> {
     let of_versions = || store.index().filter(|(version, _)| versions.is_empty() || versions.contains(version));
     let names = || of_versions().map(|(_, name)| name.as_str());
     if let Some(unknown) = scenarios.iter().find(|wanted| names().all(|name| name != *wanted)) {
-        return Err(bad(format!("there is no recording of `{unknown}`{}", crate::input::suggestion(unknown, names()))));
+        let hint = match versions {
+            [version] if scenario::is_built_in(unknown) => format!(" on {version}; see `probe history {unknown}`"),
+            _ => crate::input::suggestion(unknown, names()),
+        };
+        return Err(bad(format!("there is no recording of `{unknown}`{hint}")));
     }
-    let wanted = of_versions().filter(|(_, name)| scenarios.is_empty() || scenarios.contains(name));
-    wanted.map(|(version, name)| store.load(version, name)).collect()
+    Ok(of_versions().filter(|(_, name)| scenarios.is_empty() || scenarios.contains(name)).collect())
 }
 
 /// An event that is newer than this probe is known once any scenario has been recorded with it.
@@ -82,7 +124,10 @@ impl Judged {
         Ok(Examiner::new(match (&self.reducer, &self.tracker) {
             (Some(command), _) => Box::new(Filter(command.clone())),
             (_, Some(file)) => {
-                let adapter = Adapter::load(file, &known_events(store), store)?;
+                let dispatch = || Ok(vec![scenario::built_in_named(dispatch::SCENARIO)?]);
+                let releases = History::built_in()?.versions();
+                let learnt = or_history(store.clone(), dispatch, &releases, |line, version| line.past(version))?;
+                let adapter = Adapter::load(file, &known_events(store), &learnt)?;
                 let followed = adapter.followed.iter().map(|path| path.display().to_string());
                 if followed.len() > 0 {
                     console::note(&format!("Visible for its programs: {}", text::some_of(followed, usize::MAX)));
@@ -93,9 +138,8 @@ impl Judged {
         }))
     }
 
-    pub fn offline_examiner(&self, store: &Store, recordings: &[Recording]) -> Result<Examiner> {
-        let versions: BTreeSet<_> = recordings.iter().map(crate::store::version_of).collect();
-        Ok(self.examiner(store, || Host::new()?.workers(self.sandbox))?.with_twins(store, &versions))
+    pub fn offline_examiner(&self, store: &Store) -> Result<Examiner> {
+        self.examiner(store, || Host::new()?.workers(self.sandbox))
     }
 }
 

@@ -1,7 +1,9 @@
 //! Whether a folder's recordings still have their scenarios.
 
+use crate::report::viewer::Timeline;
 use crate::scenario::{self, Nearby, Scenario};
 use crate::store::{Store, version_of};
+use crate::verdict::{Case, Skip};
 use anyhow::Result;
 use hookstate::recording::Recording;
 use std::{collections::BTreeSet, path::Path};
@@ -19,8 +21,7 @@ impl<'a> Origins<'a> {
 
     /// A project with no scenarios of its own may have recorded the built-in ones.
     pub fn orphans(&self, ran_built_in: bool) -> BTreeSet<String> {
-        let built_in: BTreeSet<_> = hookstate::corpus::scenarios().map(|(name, _)| name).collect();
-        let stands_in = |name: &str| (ran_built_in || !self.nearby.in_a_project) && built_in.contains(name);
+        let stands_in = |name: &str| (ran_built_in || !self.nearby.in_a_project) && scenario::is_built_in(name);
         self.store
             .own()
             .map(|(_, name)| name)
@@ -50,8 +51,17 @@ impl<'a> Origins<'a> {
         Ok(candidates.find(|script| script.digest == header.digest))
     }
 
-    /// Whether that script leaves `version` out.
-    pub fn skips(&self, recording: &Recording, version: &semver::Version) -> Result<bool> {
-        Ok(self.script(recording)?.is_some_and(|script| !scenario::Versions::admit(&script.versions, version)))
+    /// Why `version` has no such recording, if there is a good reason.
+    pub fn skips(&self, recording: &Recording, version: &semver::Version) -> Result<Option<Skip>> {
+        let range = self.script(recording)?.and_then(|script| script.versions).filter(|range| !range.admits(version));
+        let is_a_gap = self.store.is_from_history(version) && scenario::is_built_in(&recording.header.scenario);
+        Ok(range.map(|range| Skip::OnlyOn(range.to_string())).or(is_a_gap.then_some(Skip::NotInHistory)))
+    }
+
+    /// For the viewer, which shows each step's line.
+    pub fn illustrate(&self, case: Case, recording: &Recording) -> Result<Case> {
+        let script = self.script(recording)?;
+        let timeline = Some(Timeline::of_recording(recording, script.as_ref()));
+        Ok(Case { timeline, description: script.map(|script| script.description).unwrap_or_default(), ..case })
     }
 }

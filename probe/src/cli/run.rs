@@ -21,7 +21,7 @@ pub struct Run {
     /// Scenario files, or the names of built-in scenarios
     #[arg(required_unless_present_any = ["corpus", "scenario"])]
     files: Vec<PathBuf>,
-    /// Run the built-in scenarios against the built-in recordings
+    /// Run the built-in scenarios against the built-in recordings and history
     #[arg(long, conflicts_with = "files")]
     corpus: bool,
     /// Only these of the files given, or else of the built-in scenarios
@@ -74,7 +74,13 @@ impl Run {
         let examiner = self.judged.examiner(&store, || host.workers(self.judged.sandbox))?;
         let workers = examiner.workers().cloned().map_or_else(|| host.workers(self.judged.sandbox), Ok)?;
         let builds = host.builds(&wanted, &why, &workers)?;
-        let examiner = examiner.with_twins(&store, builds.iter().map(|build| &build.facts.version));
+        let versions: Vec<_> = builds.iter().map(|build| build.facts.version.clone()).collect();
+        let own = || Ok(scenarios.iter().filter(|scenario| built_in.contains(&scenario.name)).cloned().collect());
+        let store = match self.recordings.is_none() && !self.update {
+            true => options::or_history(store, own, &versions, |line, version| line.baseline(version))?,
+            false => store,
+        };
+        let examiner = examiner.with_twins(&store, &versions);
 
         let (planned, skipped) = batch::plan(&scenarios, &builds, self.shard)?;
         let mirror = Mutex::new(Mirror::default());

@@ -1,17 +1,38 @@
 use super::console;
-use crate::{scenario::ScenarioFile, tracker::TrackerFile};
-use anyhow::Result;
+use super::options::{self, Recorded};
+use crate::{report::payloads, scenario::ScenarioFile, tracker::TrackerFile};
+use anyhow::{Context, Result};
+use semver::Version;
 
-/// Print the JSON Schema of a scenario or tracker file, for editors
+/// Print the JSON Schema of a release's hook payloads, or of a scenario or tracker file
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  probe schema scenario > schema/scenario.json")]
+#[command(after_help = "Examples:
+  probe schema hooks --claude 2.1.259 > hooks.schema.json
+  probe schema scenario > schema/scenario.json")]
 pub struct Schema {
-    kind: Kind,
+    #[command(subcommand)]
+    of: Subject,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(clap::Subcommand)]
+enum Subject {
+    /// What hooks were observed to get, for validators and generators of types
+    Hooks {
+        /// The release [default: the newest that has recordings of its own]
+        #[arg(long, value_name = "V")]
+        claude: Option<Version>,
+        #[command(flatten)]
+        recorded: Recorded,
+    },
+    #[command(flatten)]
+    File(Kind),
+}
+
+#[derive(Clone, Copy, clap::Subcommand)]
 pub enum Kind {
+    /// A scenario file, for editors
     Scenario,
+    /// A tracker file, for editors
     Tracker,
 }
 
@@ -32,6 +53,14 @@ impl Kind {
 
 impl Schema {
     pub fn execute(self) -> Result<()> {
-        console::print(&self.kind.schema())
+        let (claude, recorded) = match self.of {
+            Subject::File(kind) => return console::print(&kind.schema()),
+            Subject::Hooks { claude, recorded } => (claude, recorded),
+        };
+        let store = recorded.open(claude.as_slice())?;
+        let version = claude.or(store.newest()).context("there is no recording")?;
+        let recordings = options::select(&store, std::slice::from_ref(&version), &[])?;
+        let inferred = recordings.iter().filter(|it| store.is_inferred(&version, &it.header.scenario)).count();
+        console::print(&format!("{:#}\n", payloads::schema(&version, &recordings, inferred)))
     }
 }

@@ -1,5 +1,5 @@
 use super::{console, host::Host};
-use crate::{base::text, claude::events, install::Wanted, store::Store};
+use crate::{base::text, claude::events, history::History, install::Wanted, store::Store};
 use anyhow::Result;
 use hookstate::Reducer;
 
@@ -22,7 +22,7 @@ impl Settings {
         let host = Host::new()?;
         let (wanted, why) = host.choose(self.claude.as_slice(), &Store::built_in());
         let recorded = if let Wanted::Version(version) = &wanted[0] {
-            Store::built_in().events(version).map(|events| (version.clone(), events))
+            History::built_in()?.events(version).map(|events| (version.clone(), events.to_vec()))
         } else {
             None
         };

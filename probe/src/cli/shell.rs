@@ -1,5 +1,5 @@
+use super::console;
 use super::options::{self, Judged, Recorded};
-use super::{console, host::Host};
 use crate::{base::threads, input::bad};
 use anyhow::{Context, Result};
 use hookstate::recording::Line;
@@ -36,8 +36,8 @@ impl Shell {
         let store = self.recorded.open(self.claude.as_slice())?;
         let mut all = options::select(&store, self.claude.as_slice(), &[self.scenario])?;
         let mut recording = all.pop().context("there is no such recording")?;
-        let examiner = self.judged.examiner(&store, || Host::new()?.workers(self.judged.sandbox))?;
-        let examiner = examiner.with_twins(&store, [&crate::store::version_of(&recording)]);
+        let examiner = self.judged.offline_examiner(&store)?;
+        let examiner = examiner.with_lent_twins(&store, &[crate::store::version_of(&recording)].into());
         let first_miss = || Some(examiner.examine(&recording).ok()?.misses.iter().find(|miss| miss.fails())?.step);
         let steps: Vec<_> = recording.checkpoints().map(|checkpoint| checkpoint.step).collect();
         let step = self.step.or_else(first_miss).or(steps.last().copied()).unwrap_or_default();

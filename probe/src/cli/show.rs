@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub struct Show {
     /// A recording's file, or a scenario's name or file
     what: PathBuf,
-    /// With a scenario: the versions to show [default: the newest recorded]
+    /// With a scenario: the releases to show [default: the newest recorded]
     #[arg(long, value_name = "V[,V…]", value_delimiter = ',')]
     claude: Vec<Version>,
     #[command(flatten)]
@@ -40,7 +40,7 @@ impl Show {
         let given = Some(self.what.as_path()).filter(|file| has("toml") && file.exists());
         let origins = Origins::find(&store, given.as_slice());
         let examiner =
-            Examiner::new(Box::new(Reference)).with_twins(&store, &shown.iter().map(version_of).collect::<Vec<_>>());
+            Examiner::new(Box::new(Reference)).with_lent_twins(&store, &shown.iter().map(version_of).collect());
         let timeline = |recording| {
             if let Some(file) = origins.outdated_by(recording)? {
                 console::note(&format!(
@@ -48,7 +48,8 @@ impl Show {
                     file.display()
                 ));
             }
-            Ok(show::render(recording, &examiner.examine(recording)?))
+            let inferred = store.is_inferred(&version_of(recording), &recording.header.scenario);
+            Ok(show::render(recording, inferred, &examiner.examine(recording)?))
         };
         console::print(&shown.iter().map(timeline).collect::<Result<Vec<_>>>()?.join("\n"))
     }

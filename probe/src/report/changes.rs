@@ -19,7 +19,8 @@ pub enum Length {
 struct Group<'a> {
     events: BTreeSet<&'a str>,
     scenarios: BTreeSet<&'a str>,
-    example: Option<&'a str>,
+    /// Each with the first scenario that has it.
+    examples: BTreeMap<&'a str, &'a str>,
 }
 
 /// The title, and how many lines are shown unless all are asked for.
@@ -70,7 +71,7 @@ pub fn sections<'a>(drifted: impl Iterator<Item = (&'a str, &'a [Change])>, leng
         let group = grades.entry(change.grade()).or_default().entry(cause).or_default();
         group.events.extend(change.event.as_deref());
         group.scenarios.insert(scenario);
-        group.example = group.example.or(change.example.as_deref());
+        change.example.iter().for_each(|example| _ = group.examples.entry(example).or_insert(scenario));
     }
     let serious = grades.range(..=Grade::Hooks).count();
     let section = |(grade, groups): (Grade, BTreeMap<(Option<&str>, _, &Kind), Group>)| {
@@ -84,7 +85,11 @@ pub fn sections<'a>(drifted: impl Iterator<Item = (&'a str, &'a [Change])>, leng
                 many if many > 2 && length != Length::Verbose => count(many, "scenario"),
                 _ => text::some_of(&group.scenarios, usize::MAX),
             };
-            format!("{} ({scenarios})", phrase(&group.events, field, what, group.example))
+            let example = group.examples.first_key_value().map(|(example, scenario)| match group.examples.len() {
+                1 => (*example).to_owned(),
+                ways => format!("in {ways} ways, such as {example} in {scenario}"),
+            });
+            format!("{} ({scenarios})", phrase(&group.events, field, what, example.as_deref()))
         });
         Section::new(
             title,

@@ -11,7 +11,7 @@ use std::{collections::BTreeSet, ptr};
 const SANDBOX: &str = "probe-000000";
 
 /// With the `run` that made the recording, each checkpoint has its screen.
-pub fn render(recording: &Recording, run: Option<&Trace>) -> String {
+pub fn render(recording: &Recording, inferred: bool, run: Option<&Trace>) -> String {
     let realiser = Realiser::new(&run.map_or("/sandbox".to_owned(), |_| format!("/tmp/{SANDBOX}")));
     let real = run.into_iter().flat_map(Trace::iter).find_map(|event| match event {
         Event::Started { root, .. } => root.rsplit('/').next(),
@@ -41,6 +41,6 @@ pub fn render(recording: &Recording, run: Option<&Trace>) -> String {
     let header = &recording.header;
     format!(
         "{:#}\n",
-        json!({"format": 1, "scenario": header.scenario, "claude": header.claude, "checkpoints": checkpoints})
+        json!({"format": 1, "scenario": header.scenario, "claude": header.claude, "inferred": inferred, "checkpoints": checkpoints})
     )
 }

@@ -1,6 +1,6 @@
 //! One suite per version. A finding is a failure, and "could not tell" is an error.
 
-use super::summary;
+use super::{notes, summary};
 use crate::verdict::{Case, Finding, Report, Score, Status};
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -21,7 +21,9 @@ pub fn render(report: &Report) -> Result<String> {
         suite.add_properties(
             score.map(|(name, number)| quick_junit::Property::new(format!("score.{name}"), number.to_string())),
         );
-        suite.add_test_cases(cases.iter().map(test_case));
+        let mut cases: Vec<_> = cases.iter().collect();
+        cases.sort_by_key(|case| case.seriousness());
+        suite.add_test_cases(cases.into_iter().map(test_case));
         junit.add_test_suite(suite);
     }
     Ok(junit.to_string()?)
@@ -34,6 +36,7 @@ fn test_case(case: &Case) -> TestCase {
         Status::Skipped => TestCaseStatus::skipped(),
         Status::Passed | Status::Written => TestCaseStatus::success(),
     };
+    case.grade.into_iter().for_each(|grade| _ = status.set_type(grade.word()));
     let explained = explain(case);
     if let Some(first) = explained.lines().next() {
         status.set_message(first).set_description(&explained);
@@ -48,5 +51,5 @@ fn explain(case: &Case) -> String {
         Finding::Drift { diff, .. } => Some(diff.clone()),
         _ => summary::trouble(case, finding).map(|item| item.detail),
     });
-    summary::notes(case).into_iter().map(|note| note.text + "\n").chain(details).collect()
+    notes::of(case).into_iter().map(|note| note.text + "\n").chain(details).collect()
 }

@@ -28,7 +28,9 @@ pub fn title(report: &Report) -> String {
         Status::CouldNotTell => "Could not tell",
         _ => "No finding",
     };
-    format!("{outcome}: {}", summary::headline(report))
+    let worst = report.grades.keys().next().filter(|_| report.is_graded());
+    let worst = worst.map(|grade| format!(" (worst grade: {})", grade.word())).unwrap_or_default();
+    format!("{outcome}{worst}: {}", summary::headline(report))
 }
 
 pub fn render(report: &Report, detail: Detail) -> String {

@@ -1,5 +1,6 @@
 //! Misses grouped by cause, and the places where hooks are not enough.
 
+use super::ranges;
 use super::section::{Detail, Item, Section, Tone};
 use crate::base::{text, text::count};
 use crate::verdict::{Case, Class, Diagnosis, Report, Spot};
@@ -32,7 +33,7 @@ pub fn cause(miss: &Diagnosis) -> String {
     }
 }
 
-fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Diagnosis)>, shown: usize) -> Vec<Item> {
+fn groups<'a>(report: &Report, misses: impl Iterator<Item = (&'a Case, &'a Diagnosis)>, shown: usize) -> Vec<Item> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (case, miss) in misses {
         groups.entry((miss.truth, &miss.shown, miss.cause.first())).or_default().push((case, miss));
@@ -43,15 +44,12 @@ fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Diagnosis)>, shown: us
         let mut places: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (case, miss) in &group {
             let race = if miss.in_a_race { ", in some orders of a race" } else { "" };
-            places
-                .entry((&case.scenario, miss.step, &miss.last_hooks, race))
-                .or_default()
-                .push(case.claude.to_string());
+            places.entry((&case.scenario, miss.step, &miss.last_hooks, race)).or_default().push(*case);
         }
-        let place = |((scenario, step, hooks, race), versions): (&(_, _, &Vec<String>, _), &Vec<String>)| {
+        let place = |((scenario, step, hooks, race), cases): (&(_, _, &Vec<String>, _), &Vec<&Case>)| {
             format!(
                 "{scenario} step {step} on {}{race}: last hooks {}\n",
-                versions.join(", "),
+                ranges::of(report, cases.iter().copied()),
                 if hooks.is_empty() { "none".to_owned() } else { hooks.join(", ") }
             )
         };
@@ -70,7 +68,11 @@ fn groups<'a>(misses: impl Iterator<Item = (&'a Case, &'a Diagnosis)>, shown: us
 
 pub fn failing(report: &Report, in_full: bool) -> Vec<Section> {
     let of = |wanted: fn(&Diagnosis) -> bool| {
-        groups(all(report).filter(|(_, miss)| miss.fails() && wanted(miss)), if in_full { usize::MAX } else { 1 })
+        groups(
+            report,
+            all(report).filter(|(_, miss)| miss.fails() && wanted(miss)),
+            if in_full { usize::MAX } else { 1 },
+        )
     };
     let subject = &report.subject;
     vec![
@@ -119,7 +121,9 @@ pub fn tolerated(report: &Report, Detail { verbose, blind_spots }: Detail) -> Ve
     // They say nothing of a subject that does not go by hooks.
     let blind_spots = blind_spots && !all(report).any(|(_, miss)| miss.beyond_hooks);
     if blind_spots {
-        sections.extend(report.cases.chunk_by(|a, b| a.claude == b.claude).map(blind));
+        // A range has too many releases for a section each.
+        let together = report.cases.chunk_by(|a, b| a.claude == b.claude || !report.releases.is_empty());
+        sections.extend(together.map(|cases| blind(report, cases)));
     }
     sections
         .push(ambiguous(report, |spot| blind_spots || spot.note.is_empty() && (verbose || report.explored.is_none())));
@@ -133,7 +137,7 @@ fn indistinct(report: &Report) -> impl Iterator<Item = Item> {
     })
 }
 
-fn blind(cases: &[Case]) -> Section {
+fn blind(report: &Report, cases: &[Case]) -> Section {
     let mut groups: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for case in cases {
         let is_settled = |spot: &&Spot| case.judgement.unsettled.iter().all(|open| open.step != spot.step);
@@ -148,8 +152,12 @@ fn blind(cases: &[Case]) -> Section {
         let shown = shown.as_deref().unwrap_or("right all the same");
         Item::line(format!("{truth} after `{action}` ({shown}): {}", text::some_of(places, usize::MAX)))
     };
+    let some = if report.releases.is_empty() { "" } else { "some of " };
     Section::new(
-        format!("Blind spots on {}: no hook comes, so nobody can fix these with hooks", cases[0].claude),
+        format!(
+            "Blind spots on {some}{}: no hook comes, so nobody can fix these with hooks",
+            ranges::of(report, cases)
+        ),
         Tone::Note,
         groups.into_iter().map(item),
     )
@@ -159,11 +167,11 @@ fn ambiguous(report: &Report, wanted: impl Fn(&Spot) -> bool) -> Section {
     let mut marks: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for case in &report.cases {
         for spot in case.judgement.ambiguous.iter().filter(|spot| wanted(spot)) {
-            marks.entry((&case.scenario, spot.step, excuse(spot))).or_default().push(case.claude.to_string());
+            marks.entry((&case.scenario, spot.step, excuse(spot))).or_default().push(case);
         }
     }
-    let items = marks.into_iter().map(|((scenario, step, why), versions)| {
-        Item::line(format!("{scenario}:{step} on {}: {why}", versions.join(", ")))
+    let items = marks.into_iter().map(|((scenario, step, why), cases)| {
+        Item::line(format!("{scenario}:{step} on {}: {why}", ranges::of(report, cases)))
     });
     Section::new("Ambiguous: a hook came, but cannot decide the state", Tone::Note, items)
 }

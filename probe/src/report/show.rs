@@ -8,12 +8,13 @@ use hookstate::Outcome;
 use hookstate::recording::{Checkpoint, Line, Recording};
 
 /// `judgement` is that of the reference reducer.
-pub fn render(recording: &Recording, judgement: &Judgement) -> String {
+pub fn render(recording: &Recording, inferred: bool, judgement: &Judgement) -> String {
     let header = &recording.header;
     let mut lines = vec![
         paint(BOLD, &format!("{} on Claude Code {}", header.scenario, header.claude)),
         paint(DIM, &format!("{:56}reducer", "")),
     ];
+    lines.splice(1..1, inferred.then(|| paint(YELLOW, &format!("This is {}", super::ranges::INFERRED))));
     let mut states = reference(recording.hooks()).into_iter();
     for line in &recording.lines {
         let outline = drift::outline(line);

@@ -1,26 +1,26 @@
 //! A report as sections of lines, most serious first. Every format prints these.
 
 use super::section::{Detail, Item, Section, Tone};
-use super::{changes, explored, misses, unsettled};
+use super::{changes, explored, misses, ranges, unsettled};
 use crate::base::text;
 use crate::verdict::{Case, Finding, Grade, Report, Status};
-use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// More diffs than this bury the summary.
 const DIFFS_SHOWN: usize = 8;
-const NO_CHECKPOINT: &str = "its recording has no checkpoint, so nothing was checked";
-const UNSTABLE: &str = "unstable: two runs of it disagree";
+pub(super) const NO_CHECKPOINT: &str = "its recording has no checkpoint, so nothing was checked";
+pub(super) const UNSTABLE: &str = "unstable: two runs of it disagree";
 
 pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
     let findings = || report.cases.iter().flat_map(|case| case.findings.iter().map(move |finding| (case, finding)));
-    let drifted: Vec<_> = findings()
+    let mut drifted: Vec<_> = findings()
         .filter_map(
             |(case, finding)| {
                 if let Finding::Drift { changes, diff } = finding { Some((case, changes, diff)) } else { None }
             },
         )
         .collect();
+    drifted.sort_by_key(|(case, ..)| case.grade);
     let troubles = |status| {
         let of_status = findings().filter(move |(_, finding)| finding.status(Grade::Value) == status);
         of_status.filter_map(|(case, finding)| trouble(case, finding))
@@ -42,8 +42,10 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
                 && (drifted.len() <= DIFFS_SHOWN || case.baseline.as_ref() == Some(&case.claude))
     });
 
-    let mut sections = misses::failing(report, detail.verbose || drifted.is_empty() && report.explored.is_none());
+    let mut sections = vec![ranges::verdicts(report, detail.verbose)];
+    sections.extend(misses::failing(report, detail.verbose || drifted.is_empty() && report.explored.is_none()));
     sections.extend(report.explored.iter().map(explored::found));
+    sections.push(Section::new("Claude left the script", Tone::Bad, troubles(Status::Failed)));
     let length = if detail.verbose { changes::Length::Verbose } else { changes::Length::Short };
     sections.extend(changes::sections(
         drifted.iter().map(|(case, changes, _)| (case.scenario.as_str(), changes.as_slice())),
@@ -54,7 +56,6 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
             matches!(finding, Finding::Stale)
         }),
         named("No recording yet; run with --update", |finding| matches!(finding, Finding::Missing)),
-        Section::new("Claude left the script", Tone::Bad, troubles(Status::Failed)),
         unsettled::section(report, detail.verbose),
         Section::new("Could not tell (this is not drift)", Tone::Doubt, troubles(Status::CouldNotTell)),
         Section::new(
@@ -69,7 +70,7 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
         ),
     ]);
     sections.extend(misses::tolerated(report, detail));
-    sections.push(unsettled::untried(report));
+    sections.extend([unsettled::untried(report), ranges::unmeasured(report)]);
     sections.extend(report.explored.iter().filter(|_| detail.verbose).flat_map(explored::reached));
     sections.retain(|section| !section.items.is_empty());
     sections
@@ -77,41 +78,6 @@ pub fn sections(report: &Report, detail: Detail) -> Vec<Section> {
 
 pub fn name(case: &Case) -> String {
     format!("{} on {}", case.scenario, case.claude)
-}
-
-/// One thing to say about one case.
-#[derive(Serialize)]
-pub struct Note {
-    pub serious: bool,
-    pub text: String,
-}
-
-/// Most serious first.
-pub fn notes(case: &Case) -> Vec<Note> {
-    let serious = |text: &str| Note { serious: true, text: text.to_owned() };
-    let missed = case
-        .judgement
-        .misses
-        .iter()
-        .map(|miss| Note { serious: miss.fails(), text: format!("step {}: {}", miss.step, misses::cause(miss)) });
-    let found = case.findings.iter().flat_map(|finding| match finding {
-        Finding::Missing => vec![serious("there is no recording")],
-        Finding::Stale => vec![serious("the recording is stale")],
-        Finding::Failure { failure, .. } => vec![serious(&failure.fault.message)],
-        Finding::Unstable { .. } => vec![serious(UNSTABLE)],
-        Finding::NoCheckpoint => vec![serious(NO_CHECKPOINT)],
-        Finding::Drift { changes, .. } => changes
-            .iter()
-            .map(|change| Note { serious: change.grade() <= Grade::FieldRemoved, text: changes::line(change) })
-            .collect(),
-    });
-    let (failing, tolerated): (Vec<_>, Vec<_>) = missed.partition(|note| note.serious);
-    let excused = case.judgement.ambiguous.iter().filter(|spot| spot.shown.is_some());
-    let excused = excused
-        .map(|spot| Note { serious: false, text: format!("step {}: ambiguous: {}", spot.step, misses::excuse(spot)) });
-    let open =
-        case.judgement.unsettled.first().map(|_| serious(&format!("{}: {}", unsettled::NEEDS, unsettled::why(case))));
-    failing.into_iter().chain(found).chain(open).chain(tolerated).chain(excused).collect()
 }
 
 /// A failure or an unstable run, in full.
@@ -147,7 +113,12 @@ pub fn trouble(case: &Case, finding: &Finding) -> Option<Item> {
 /// What was run or checked, and against what.
 pub fn headline(report: &Report) -> String {
     let list = |versions: BTreeSet<_>| text::some_of(versions.iter().map(ToString::to_string), 6);
-    let mut line = format!("Claude Code {}", list(report.cases.iter().map(|case| &case.claude).collect()));
+    let mut line = match report.releases.first().zip(report.releases.last()) {
+        Some((from, to)) => {
+            format!("Claude Code {} ({})", ranges::span(from, to), text::count(report.releases.len(), "release"))
+        }
+        None => format!("Claude Code {}", list(report.cases.iter().map(|case| &case.claude).collect())),
+    };
     let older: BTreeSet<_> = report
         .cases
         .iter()

@@ -1,9 +1,10 @@
 //! The lines that end a report.
 
-use crate::base::text::count;
+use crate::base::text::{count, some_of};
 use crate::sandbox::Strength;
-use crate::verdict::{Class, Diagnosis, Report, Score, Status};
+use crate::verdict::{Class, Diagnosis, Grade, Report, Score, Status};
 use hookstate::State;
+use std::collections::BTreeMap;
 
 pub fn score(subject: &str, score: Score, misses: &[&Diagnosis]) -> String {
     let Score { checkpoints, right, wrong, blind, ambiguous } = score;
@@ -31,12 +32,32 @@ fn delays(report: &Report) -> Option<String> {
     (!states.is_empty()).then(|| format!("Time to show a state, median (worst): {}", states.join(", ")))
 }
 
+/// Failures are counted apart by their worst grade, so that a new model's name does not bury a lost hook.
+fn counts(report: &Report) -> String {
+    let (mut counted, graded) = (BTreeMap::<_, BTreeMap<_, usize>>::new(), report.is_graded());
+    for case in &report.cases {
+        *counted.entry(case.status).or_default().entry(case.grade.filter(|_| graded)).or_default() += 1;
+    }
+    let part = |status: Status| {
+        let grades = counted.get(&status).into_iter().flatten();
+        let (all, word): (usize, _) = (grades.clone().map(|(_, number)| number).sum(), status.word());
+        let failed = |(grade, number): (&Option<Grade>, _)| match grade {
+            Some(grade) => format!("{number} {word} ({})", grade.word()),
+            None => format!("{number} {word}"),
+        };
+        let drifted = grades.clone().filter_map(|(grade, number)| Some(format!("{number} {}", (*grade)?.word())));
+        match (status, some_of(drifted, usize::MAX)) {
+            (Status::Failed, _) if all > 0 => Some(some_of(grades.map(failed), usize::MAX)),
+            (Status::Passed, drifted) if !drifted.is_empty() => Some(format!("{all} {word} (with drift: {drifted})")),
+            _ => (all > 0 || matches!(status, Status::Passed | Status::Failed)).then(|| format!("{all} {word}")),
+        }
+    };
+    let statuses = [Status::Passed, Status::Failed, Status::Written, Status::CouldNotTell, Status::Skipped];
+    some_of(statuses.into_iter().filter_map(part), usize::MAX)
+}
+
 /// The subject's score, and last the counts by status.
 pub fn lines(report: &Report) -> Vec<String> {
-    let of = |status| report.cases.iter().filter(|case| case.status == status).count();
-    let rare = [Status::Written, Status::CouldNotTell, Status::Skipped].into_iter().filter(|status| of(*status) > 0);
-    let statuses = [Status::Passed, Status::Failed].into_iter().chain(rare);
-    let counts: Vec<_> = statuses.map(|status| format!("{} {}", of(status), status.word())).collect();
     let misses: Vec<_> = report.cases.iter().flat_map(|case| &case.judgement.misses).collect();
     let unsettled: usize = report.cases.iter().map(|case| case.judgement.unsettled.len()).sum();
     let lines = [
@@ -46,7 +67,7 @@ pub fn lines(report: &Report) -> Vec<String> {
         (unsettled > 0).then(|| format!("Left out of the score, for a live run: {}", count(unsettled, "checkpoint"))),
         (report.score.checkpoints > 0).then(|| score(&report.subject, report.score, &misses)),
         report.checked_nothing().then(|| "Nothing was checked: every scenario was skipped".to_owned()),
-        Some(counts.join(", ")),
+        Some(counts(report)),
     ];
     lines.into_iter().flatten().collect()
 }

@@ -1,10 +1,10 @@
 //! The report as a terminal shows it.
 
-use super::paint::{BOLD, DIM, GREEN, RED, YELLOW, paint};
+use super::paint::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint};
 use super::section::{Detail, Tone};
-use super::{summary, tally};
+use super::{notes, summary, tally};
 use crate::base::text;
-use crate::verdict::{Case, Report, Status};
+use crate::verdict::{Case, Grade, Report, Status};
 use anstyle::Style;
 use std::time::Duration;
 
@@ -37,18 +37,21 @@ pub fn render(report: &Report, detail: Detail) -> String {
 
 pub fn case_line(case: &Case) -> String {
     let style = match case.status {
+        Status::Failed if case.grade == Some(Grade::Value) => Style::new(),
+        Status::Failed if case.grade == Some(Grade::FieldAdded) => CYAN,
         Status::Failed => RED,
         Status::CouldNotTell => YELLOW,
         Status::Passed | Status::Written => GREEN,
         Status::Skipped => DIM,
     };
     let longest = case.runs.iter().map(|usage| usage.wall).max().unwrap_or(Duration::ZERO);
-    let why = summary::notes(case).into_iter().next().filter(|_| case.status <= Status::CouldNotTell);
+    let why = notes::of(case).into_iter().next().filter(|_| case.status <= Status::CouldNotTell);
     let why = why.map(|note| format!(": {}", text::brief(&note.text, 100))).unwrap_or_default();
+    let grade = case.grade.filter(|_| case.has_drifted()).map(|grade| format!(" ({})", grade.word()));
     format!(
         "{} {:>5.1}s  {}",
         paint(style, &format!("{:>14}", case.status.word())),
         longest.as_secs_f64(),
-        paint(Style::new(), &(summary::name(case) + &why))
+        paint(Style::new(), &(summary::name(case) + &grade.unwrap_or_default() + &why))
     )
 }

@@ -14,6 +14,10 @@ pub fn built_in() -> Result<Vec<Scenario>> {
     hookstate::corpus::scenarios().map(parse_built_in).collect()
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    hookstate::corpus::scenarios().any(|(own, _)| own == name)
+}
+
 pub fn built_in_named(name: &str) -> Result<Scenario> {
     let names = hookstate::corpus::scenarios().map(|(name, _)| name);
     let unknown =

@@ -19,7 +19,7 @@ pub use condition::Condition;
 pub use file::{Scenario, ScenarioFile};
 pub use front::FrontEnd;
 pub use key::Key;
-pub use load::{built_in, built_in_named, load_all, select};
+pub use load::{built_in, built_in_named, is_built_in, load_all, select};
 pub use nearby::Nearby;
 pub use piece::Piece;
 pub use placeholder::{Kind, Place};

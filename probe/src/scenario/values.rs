@@ -17,7 +17,11 @@ pub struct Versions(#[schemars(with = "String")] Vec<VersionReq>);
 
 impl Versions {
     pub fn admit(versions: &Option<Versions>, version: &Version) -> bool {
-        versions.as_ref().is_none_or(|versions| versions.0.iter().any(|range| range.matches(version)))
+        versions.as_ref().is_none_or(|versions| versions.admits(version))
+    }
+
+    pub fn admits(&self, version: &Version) -> bool {
+        self.0.iter().any(|range| range.matches(version))
     }
 }
 

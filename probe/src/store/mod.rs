@@ -7,7 +7,7 @@ use hookstate::{corpus, recording::Recording};
 use semver::Version;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
+use std::{fmt, fs, io, sync::Arc};
 
 /// Recordings as `<version>/<scenario>.jsonl` in a folder, those built into probe, or both.
 #[derive(Clone, Debug)]
@@ -20,6 +20,17 @@ pub struct Store {
 enum Place {
     File(PathBuf),
     BuiltIn(&'static str),
+    Past(Past),
+}
+
+/// A cell of the history.
+#[derive(Clone, Debug)]
+pub struct Past {
+    /// Shared by all the releases that behave so.
+    pub recording: Arc<Recording>,
+    pub claude: Version,
+    pub events: Vec<String>,
+    pub inferred: bool,
 }
 
 /// A store only gives out recordings whose version parses.
@@ -74,6 +85,35 @@ impl Store {
         self
     }
 
+    /// Adds cells of the history, where it has no file of its own.
+    pub fn or_past(mut self, cells: impl IntoIterator<Item = Past>) -> Store {
+        for cell in cells {
+            let key = (cell.claude.clone(), cell.recording.header.scenario.clone());
+            if !matches!(self.index.get(&key), Some(Place::File(_))) {
+                self.index.insert(key, Place::Past(cell));
+            }
+        }
+        self
+    }
+
+    pub fn past(&self, version: &Version, scenario: &str) -> Option<&Past> {
+        if let Place::Past(past) = self.index.get(&(version.clone(), scenario.to_owned()))? { Some(past) } else { None }
+    }
+
+    pub fn is_inferred(&self, version: &Version, scenario: &str) -> bool {
+        self.past(version, scenario).is_some_and(|past| past.inferred)
+    }
+
+    /// Whether it has this version from the history, which may have only some of the scenarios.
+    pub fn is_from_history(&self, version: &Version) -> bool {
+        self.names(version).any(|name| self.past(version, name).is_some())
+    }
+
+    fn names(&self, version: &Version) -> impl Iterator<Item = &String> {
+        let from = self.index.range((version.clone(), String::new())..).map(|(key, _)| key);
+        from.take_while(move |(of, _)| of == version).map(|(_, name)| name)
+    }
+
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }
@@ -89,7 +129,7 @@ impl Store {
     }
 
     pub fn is_built_in(&self, version: &Version, scenario: &str) -> bool {
-        matches!(self.index.get(&(version.clone(), scenario.to_owned())), Some(Place::BuiltIn(_)))
+        matches!(self.index.get(&(version.clone(), scenario.to_owned())), Some(Place::BuiltIn(_) | Place::Past(_)))
     }
 
     pub fn versions(&self) -> BTreeSet<&Version> {
@@ -101,6 +141,11 @@ impl Store {
         let place = self.index.get(&(version.clone(), scenario.to_owned()));
         let path = match place.with_context(|| format!("there is no recording of `{scenario}` on {version}"))? {
             Place::BuiltIn(text) => return Ok(text.parse()?),
+            Place::Past(past) => {
+                let mut recording = Recording::clone(&past.recording);
+                (recording.header.claude, recording.header.events) = (version.to_string(), past.events.clone());
+                return Ok(recording);
+            }
             Place::File(path) => path,
         };
         let recording = Store::read_file(path)?;
@@ -116,8 +161,7 @@ impl Store {
 
     /// Every recording of a version that can be read. Whoever judges one that cannot is told so by `load`.
     pub fn readable(&self, version: &Version) -> impl Iterator<Item = Recording> {
-        let from = self.index.range((version.clone(), String::new())..);
-        from.take_while(move |((of, _), _)| of == version).flat_map(|((version, name), _)| self.load(version, name))
+        self.names(version).flat_map(|name| self.load(version, name))
     }
 
     /// The hook events that were registered for a version, if it has a recording.

@@ -10,7 +10,7 @@ use hookstate::recording::{Checkpoint, Line, Recording};
 use hookstate::{Judge, Outcome, Point, State};
 use semver::Version;
 use serde_json::Value;
-use std::sync::OnceLock;
+use std::{collections::BTreeSet, sync::OnceLock};
 
 pub struct Examiner {
     subject: Box<dyn Subject>,
@@ -28,6 +28,29 @@ impl Examiner {
         let store = store.clone().or_built_in(|_| true);
         versions.into_iter().flat_map(|version| store.readable(version)).for_each(|twin| self.judge.learn(&twin));
         self
+    }
+
+    /// The history may lack a release's twins, and a miss must not count for that. Offline, the reference versions
+    /// on either side stand in.
+    pub fn with_lent_twins(mut self, store: &Store, versions: &BTreeSet<Version>) -> Self {
+        let (built_in, mut lenders) = (Store::built_in(), BTreeSet::new());
+        let references = built_in.versions();
+        for version in versions.iter().filter(|it| store.is_from_history(it) && !references.contains(it)) {
+            let older = references.range::<&Version, _>(..version).next_back();
+            for reference in older.into_iter().chain(references.range::<&Version, _>(version..).next()) {
+                self.judge.lend(&reference.to_string(), &version.to_string());
+                lenders.insert(*reference);
+            }
+        }
+        self.with_twins(store, versions.iter().chain(lenders).collect::<BTreeSet<_>>())
+    }
+
+    /// Besides the recording, all that a verdict on this release depends on.
+    pub fn circumstances(&self, scenario: &str, version: &Version) -> impl PartialEq + use<> {
+        self.adapter().map(|adapter| {
+            let accepted: Vec<_> = adapter.accepted.iter().map(|entry| entry.covers(scenario, version)).collect();
+            (adapter.tracker.release(version), accepted)
+        })
     }
 
     /// Replays every order that the recording allows.

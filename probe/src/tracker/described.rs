@@ -52,7 +52,7 @@ impl Tracker {
         self.screen.map(|_| Doubt::Screen).or(self.settings.handlers.is_empty().then_some(Doubt::NoHooks))
     }
 
-    pub(super) fn release(&self, version: &Version) -> Dispatch {
+    pub fn release(&self, version: &Version) -> Dispatch {
         let next = self.releases.range(version..).next().map(|(_, release)| release);
         match self.releases.range(..=version).next_back() {
             Some((_, release)) => release.clone().before(next),

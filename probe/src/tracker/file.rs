@@ -145,10 +145,6 @@ impl Adapter {
         check_links(&file.links, &source)?;
         let linked =
             links.values().chain(&folder_of_plugin).map(|path| Ok(Bind { from: path.clone(), to: path.clone() }));
-        let store = store.clone().or_built_in(|name| name == dispatch::SCENARIO);
-        let releases = store.index().filter(|(_, name)| name == dispatch::SCENARIO);
-        let release =
-            |(version, name): &(_, String)| Ok((Clone::clone(version), Dispatch::learn(&store.load(version, name)?)));
         let tracker = Tracker {
             paths: file
                 .paths
@@ -159,7 +155,7 @@ impl Adapter {
                 .collect::<Result<_>>()?,
             programs: programs.named,
             folders: programs.folders,
-            releases: releases.map(release).collect::<Result<_>>()?,
+            releases: releases(store)?,
             plugin: folder_of_plugin.map(|folder| Plugin::read(folder, file.user_config)).transpose()?,
             timeout: file.timeout.map_or(TIMEOUT, |length| length.0),
             within: file.within.map(|length| length.0),
@@ -182,6 +178,15 @@ impl Adapter {
             tracker,
         })
     }
+}
+
+/// Every worker is sent these, so of releases that dispatch alike it keeps the first and the last.
+fn releases(store: &Store) -> Result<BTreeMap<semver::Version, Dispatch>> {
+    let store = store.clone().or_built_in(|name| name == dispatch::SCENARIO);
+    let recorded = store.index().filter(|(_, name)| name == dispatch::SCENARIO);
+    let learnt = recorded.map(|(version, name)| Ok((version.clone(), Dispatch::learn(&store.load(version, name)?))));
+    let learnt = learnt.collect::<Result<Vec<_>>>()?;
+    Ok(learnt.chunk_by(|a, b| a.1 == b.1).flat_map(|alike| [&alike[0], &alike[alike.len() - 1]]).cloned().collect())
 }
 
 /// An absolute path is shown under the name that was written, since that is the one the tracker uses.

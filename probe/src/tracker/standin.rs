@@ -50,8 +50,8 @@ impl Order {
     /// The handlers run at once. It waits for the `async` ones too, so that each replay is the same.
     fn deliver(&self) -> Result<Vec<String>> {
         let (sender, ended) = mpsc::channel();
-        for entry in self.entries.iter().cloned() {
-            let (order, sender) = (self.clone(), sender.clone());
+        for entry in &self.entries {
+            let (order, entry, sender) = (self.clone(), entry.clone(), sender.clone());
             threads::spawn(move || sender.send(order.call(&entry)))?;
         }
         drop(sender);

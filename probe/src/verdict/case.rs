@@ -15,6 +15,20 @@ pub struct Case {
     pub scenario: String,
     pub claude: Version,
     pub status: Status,
+    /// That of its most serious change or miss.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<Skip>,
+    /// The scenario's, for the viewer.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// In the check of a range: all the releases that behave as `claude` does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<Version>,
+    /// The releases for which it rests on an inference, and not on a run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inferred: Vec<Version>,
     pub file: Option<PathBuf>,
     /// The version whose recording it was compared with.
     pub baseline: Option<Version>,
@@ -39,6 +53,16 @@ pub enum Status {
     Written,
     Passed,
     Skipped,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Skip {
+    /// The scenario's range of versions.
+    OnlyOn(String),
+    NoScreen,
+    NothingOlder,
+    NotInHistory,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,6 +124,14 @@ impl Gate {
 }
 
 impl Finding {
+    fn grade(&self) -> Option<Grade> {
+        match self {
+            Finding::Failure { failure, .. } if failure.fault.finding => Some(Grade::State),
+            Finding::Drift { changes, .. } => changes.iter().map(Change::grade).min(),
+            _ => None,
+        }
+    }
+
     pub fn status(&self, gate: Grade) -> Status {
         match self {
             Finding::Failure { failure, .. } if !failure.fault.finding => Status::CouldNotTell,
@@ -118,6 +150,11 @@ impl Case {
             scenario,
             claude,
             status,
+            grade: None,
+            skipped: None,
+            description: String::new(),
+            releases: Vec::new(),
+            inferred: Vec::new(),
             file: None,
             baseline: None,
             findings,
@@ -129,6 +166,10 @@ impl Case {
         }
     }
 
+    pub fn skipped(scenario: &str, claude: &Version, why: Skip) -> Self {
+        Case { skipped: Some(why), ..Case::new(scenario, claude, Status::Skipped) }
+    }
+
     pub fn of_recording(recording: &Recording, judgement: Judgement) -> Self {
         let findings = judgement.words.is_empty().then_some(Finding::NoCheckpoint).into_iter().collect();
         Case { judgement, findings, ..Case::new(&recording.header.scenario, &version_of(recording), Status::Passed) }
@@ -136,8 +177,16 @@ impl Case {
 
     /// Whether it has drifted, and has a miss that would not count against the subject.
     pub fn may_have_losses(&self) -> bool {
-        self.judgement.excused().next().is_some()
-            && self.findings.iter().any(|finding| matches!(finding, Finding::Drift { .. }))
+        self.judgement.excused().next().is_some() && self.has_drifted()
+    }
+
+    pub fn has_drifted(&self) -> bool {
+        self.findings.iter().any(|finding| matches!(finding, Finding::Drift { .. }))
+    }
+
+    /// The most serious is the least. A missing or stale recording hides all else, so it has no grade to be mild by.
+    pub fn seriousness(&self) -> (Status, bool, Option<Grade>) {
+        (self.status, self.grade.is_none() && self.status != Status::Failed, self.grade)
     }
 
     /// Adds to its drift the checkpoints that were right in `earlier`, a judgement of `baseline`.
@@ -162,6 +211,7 @@ impl Case {
         let unsettled = self.judgement.unsettled.first().map(|_| Status::CouldNotTell);
         let found = self.findings.iter().map(|finding| finding.status(gate));
         self.status = found.chain(missed).chain(unsettled).min().unwrap_or(Status::Passed);
+        self.grade = self.findings.iter().filter_map(Finding::grade).chain(missed.map(|_| Grade::Reducer)).min();
         self
     }
 }

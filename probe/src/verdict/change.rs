@@ -75,6 +75,16 @@ pub struct Change {
     pub event: Option<String>,
     pub field: Option<String>,
     pub example: Option<String>,
+    /// Where it first shows in the newer recording.
+    pub at: Option<At>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct At {
+    /// That of the next checkpoint.
+    pub step: usize,
+    /// For a hook: how many of its event came before it since the last checkpoint.
+    pub hook: Option<usize>,
 }
 
 /// A change as the JSON report has it.
@@ -87,18 +97,27 @@ struct Written {
     what: String,
     example: Option<String>,
     kind: Option<Kind>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    at: Option<At>,
 }
 
 impl From<Change> for Written {
-    fn from(Change { kind, event, field, example }: Change) -> Self {
+    fn from(Change { kind, event, field, example, at }: Change) -> Self {
         let (grade, in_binary, what) = (kind.grade(), kind.in_binary(), kind.to_string());
-        Written { grade, in_binary, event, field, what, example, kind: Some(kind) }
+        Written { grade, in_binary, event, field, what, example, kind: Some(kind), at }
     }
 }
 
 impl From<Written> for Change {
-    fn from(Written { grade, in_binary, event, field, what, example, kind }: Written) -> Self {
-        Change { kind: kind.unwrap_or(Kind::Described { grade, in_binary, what }), event, field, example }
+    fn from(Written { grade, in_binary, event, field, what, example, kind, at }: Written) -> Self {
+        Change { kind: kind.unwrap_or(Kind::Described { grade, in_binary, what }), event, field, example, at }
+    }
+}
+
+impl Grade {
+    /// As `--fail-on` takes it.
+    pub fn word(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 }
 
@@ -132,8 +151,8 @@ impl fmt::Display for Kind {
             Kind::StatesAdded(states) => write!(f, "now passes through {states}"),
             Kind::StatesRemoved(states) => write!(f, "no longer passes through {states}"),
             Kind::StatesReplaced { was, is } => write!(f, "{was} became {is}"),
-            Kind::Measured { condition, holds: true } => write!(f, "{condition}: now so"),
-            Kind::Measured { condition, holds: false } => write!(f, "{condition}: no longer so"),
+            Kind::Measured { condition, holds: true } => write!(f, "{condition}: was false, and is now true"),
+            Kind::Measured { condition, holds: false } => write!(f, "{condition}: was true, and is now false"),
             Kind::HookAdded => write!(f, "hook added"),
             Kind::HookRemoved => write!(f, "hook removed"),
             Kind::HookReordered => write!(f, "hook reordered"),
@@ -153,7 +172,11 @@ impl fmt::Display for Kind {
 
 impl Change {
     pub fn new(kind: Kind, event: Option<&str>) -> Self {
-        Change { kind, event: event.map(str::to_owned), field: None, example: None }
+        Change { kind, event: event.map(str::to_owned), field: None, example: None, at: None }
+    }
+
+    pub fn at_step(self, step: usize) -> Self {
+        Change { at: Some(At { step, hook: None }), ..self }
     }
 
     pub fn grade(&self) -> Grade {

@@ -1,6 +1,6 @@
 //! The graded differences between two recordings of one scenario.
 
-use super::change::{Change, Kind};
+use super::change::{At, Change, Kind};
 use super::fields;
 use crate::{base::text, claude::events};
 use hookstate::Envelope;
@@ -33,14 +33,17 @@ pub fn changes(old: &Recording, new: &Recording) -> Vec<Change> {
             changes.push(Change::new(Kind::Details, None));
         }
     }
-    for (from, to, kind) in [(old, new, Kind::EventGone), (new, old, Kind::EventNew)] {
-        let only = from.header.events.iter().filter(|event| !to.header.events.contains(event));
-        changes.extend(only.map(|event| Change::new(kind.clone(), Some(event))));
-    }
+    changes.extend(of_events(&old.header.events, &new.header.events));
     let cause = |change: &Change| (change.grade(), change.event.clone(), change.field.clone(), change.kind.clone());
     changes.sort_by_cached_key(|change| (change.grade(), change.kind.in_binary(), cause(change)));
     changes.dedup_by_key(|change| cause(change));
     changes
+}
+
+pub fn of_events<'a>(old: &'a [String], new: &'a [String]) -> impl Iterator<Item = Change> {
+    [(old, new, Kind::EventGone), (new, old, Kind::EventNew)].into_iter().flat_map(|(from, to, kind)| {
+        from.iter().filter(|event| !to.contains(event)).map(move |event| Change::new(kind.clone(), Some(event)))
+    })
 }
 
 /// The state, with the dialog or the way that the process ended.
@@ -65,7 +68,8 @@ fn compare_checkpoints(old: &Recording, new: &Recording, changes: &mut Vec<Chang
             DiffTag::Delete => Kind::StatesRemoved(was),
             _ => Kind::StatesReplaced { was, is },
         };
-        changes.push(Change::new(kind, None));
+        let there = new.checkpoints().take(operation.new_range().start + 1).last();
+        changes.push(Change::new(kind, None).at_step(there.map_or(0, |checkpoint| checkpoint.step)));
     }
     let measured: BTreeMap<_, _> =
         old.checkpoints().map(|checkpoint| (checkpoint.step, &checkpoint.measured)).collect();
@@ -74,9 +78,8 @@ fn compare_checkpoints(old: &Recording, new: &Recording, changes: &mut Vec<Chang
             .measured
             .iter()
             .filter(|(name, now)| measured.get(&checkpoint.step).and_then(|old| old.get(*name)) == Some(&!**now));
-        changes.extend(
-            flipped.map(|(name, now)| Change::new(Kind::Measured { condition: name.clone(), holds: *now }, None)),
-        );
+        let kinds = flipped.map(|(name, now)| Kind::Measured { condition: name.clone(), holds: *now });
+        changes.extend(kinds.map(|kind| Change::new(kind, None).at_step(checkpoint.step)));
     }
 }
 
@@ -91,29 +94,48 @@ fn compare_hooks(old: &[Line], new: &[Line], changes: &mut Vec<Change>) {
         (Line::Hook(_), None) => unreachable!("a hook has an envelope"),
     };
     let (before, after): (Vec<_>, Vec<_>) = (old.iter().map(key).collect(), new.iter().map(key).collect());
-    let (mut removed, mut added) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
+    // How often each was removed or added, and where in `new` that first happened.
+    let (mut removed, mut added) = (BTreeMap::<_, (usize, At)>::new(), BTreeMap::<_, (usize, At)>::new());
+    let places = places(new);
     for operation in similar::capture_diff_slices(Algorithm::Myers, &before, &after) {
+        let (was, is) = (operation.old_range(), operation.new_range());
         if operation.tag() != DiffTag::Equal {
-            before[operation.old_range()].iter().for_each(|key| *removed.entry(key).or_default() += 1);
-            after[operation.new_range()].iter().for_each(|key| *added.entry(key).or_default() += 1);
+            let gap = At { hook: None, ..places[is.start] };
+            before[was].iter().for_each(|key| removed.entry(key).or_insert((0, gap)).0 += 1);
+            is.for_each(|index| added.entry(&after[index]).or_insert((0, places[index])).0 += 1);
             continue;
         }
-        for pair in old[operation.old_range()].iter().zip(&new[operation.new_range()]) {
-            if let Some((old, new)) = pair.0.any_hook().zip(pair.1.any_hook()) {
-                changes.extend(fields::compare(old, new));
-            }
+        for (was, is) in was.zip(is) {
+            let changed = old[was].any_hook().zip(new[is].any_hook()).map(|(old, new)| fields::compare(old, new));
+            changes.extend(changed.into_iter().flatten().map(|change| Change { at: Some(places[is]), ..change }));
         }
     }
     for key in removed.keys().chain(added.keys()).collect::<BTreeSet<_>>() {
-        let (is_hook, event, _) = key;
-        changes.extend(match (is_hook, removed.get(key).cmp(&added.get(key))) {
-            (true, Ordering::Greater) => Some(Change::new(Kind::HookRemoved, Some(event))),
-            (true, Ordering::Less) => Some(Change::new(Kind::HookAdded, Some(event))),
-            (true, Ordering::Equal) => Some(Change::new(Kind::HookReordered, Some(event))),
-            (false, Ordering::Equal) => Some(Change::new(Kind::HooksMoved, None)),
-            (false, _) => None,
-        });
+        let ((is_hook, event, _), gone, come) = (key, removed.get(key), added.get(key));
+        let change = match (is_hook, gone.map(|it| it.0).cmp(&come.map(|it| it.0))) {
+            (true, Ordering::Greater) => Change::new(Kind::HookRemoved, Some(event)),
+            (true, Ordering::Less) => Change::new(Kind::HookAdded, Some(event)),
+            (true, Ordering::Equal) => Change::new(Kind::HookReordered, Some(event)),
+            (false, Ordering::Equal) => Change::new(Kind::HooksMoved, None),
+            (false, _) => continue,
+        };
+        changes.push(Change { at: come.or(gone).map(|it| it.1), ..change });
     }
+}
+
+/// One for each line, and one for the end.
+fn places(lines: &[Line]) -> Vec<At> {
+    let (mut places, mut step) = (Vec::new(), 0);
+    for stretch in lines.split_inclusive(|line| matches!(line, Line::Checkpoint(_))) {
+        if let Some(Line::Checkpoint(checkpoint)) = stretch.last() {
+            step = checkpoint.step;
+        }
+        let mut seen = BTreeMap::new();
+        let mut count = |hook| *seen.entry(Envelope::new(hook).event()).and_modify(|times| *times += 1).or_default();
+        places.extend(stretch.iter().map(|line| At { step, hook: line.any_hook().map(&mut count) }));
+    }
+    places.push(At { step, hook: None });
+    places
 }
 
 /// A line as a person reads it.

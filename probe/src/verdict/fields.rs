@@ -1,21 +1,10 @@
 //! How two payloads of one event differ.
 
 use super::change::{Change, Grade, Kind};
-use crate::base::{json, text};
+use crate::base::{json, json::type_of, text};
 use hookstate::Envelope;
 use serde_json::Value;
 use std::collections::BTreeMap;
-
-fn type_of(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "boolean",
-        Value::Number(_) => "number",
-        Value::String(_) => "string",
-        Value::Array(_) => "array",
-        Value::Object(_) => "object",
-    }
-}
 
 pub fn compare(old: &Value, new: &Value) -> Vec<Change> {
     differences(Envelope::new(new), old, new, "")

@@ -6,7 +6,7 @@ use crate::tracker::Doubt;
 use hookstate::recording::{Checkpoint, Line, Recording};
 use hookstate::{Outcome, Points, State, Twin};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Judgement {
@@ -101,8 +101,9 @@ impl Judgement {
         let was_right =
             |step| recording.checkpoints().any(|old| old.step == step) && earlier.outcome_at(step) == Outcome::Right;
         let lost = self.excused().filter(|(step, ..)| was_right(*step));
-        let lost: BTreeSet<_> = lost.map(|(_, truth, now)| Kind::Lost { truth, now }).collect();
-        lost.into_iter().map(|kind| Change::new(kind, None)).collect()
+        let mut first = BTreeMap::new();
+        lost.for_each(|(step, truth, now)| _ = first.entry(Kind::Lost { truth, now }).or_insert(step));
+        first.into_iter().map(|(kind, step)| Change::new(kind, None).at_step(step)).collect()
     }
 
     /// Leaves only the misses that are new since `version`, where `earlier` was made.

@@ -14,8 +14,8 @@ mod score;
 pub mod search;
 mod sheet;
 
-pub use case::{Case, Finding, Gate, Status};
-pub use change::{Change, Grade, Kind};
+pub use case::{Case, Finding, Gate, Skip, Status};
+pub use change::{At, Change, Grade, Kind};
 pub use diagnosis::{Class, Diagnosis, reference};
 pub use explored::{Cause, Explored, Found};
 pub use judgement::{Judgement, Spot};

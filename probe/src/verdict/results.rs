@@ -1,12 +1,13 @@
 //! All the cases of one command, which every report format is made from.
 
 use super::case::{Case, Status};
-use super::{explored::Explored, score::Score};
+use super::{change::Grade, explored::Explored, score::Score};
 use crate::{input::bad, sandbox::Strength};
 use anyhow::{Context, Result, bail};
 use hookstate::State;
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeSet, str::FromStr};
+use std::collections::{BTreeMap, BTreeSet};
+use std::str::FromStr;
 
 #[derive(Serialize, Deserialize)]
 pub struct Report {
@@ -22,6 +23,12 @@ pub struct Report {
     pub memory: u64,
     #[serde(default)]
     pub score: Score,
+    /// How many cases have each as their worst.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub grades: BTreeMap<Grade, usize>,
+    /// In the check of a range: every release in it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<semver::Version>,
     #[serde(default)]
     pub indistinct: Vec<Indistinct>,
     /// Whether a tracker was judged in replay, in some case.
@@ -67,7 +74,7 @@ impl Report {
     pub const REFERENCE: &str = "the reference reducer";
 
     pub fn new(subject: String, cases: Vec<Case>) -> Self {
-        let (accepted, score, indistinct, replayed, orphans, explored) = Default::default();
+        let (accepted, score, grades, releases, indistinct, replayed, orphans, explored) = Default::default();
         let (format, sandbox, shard, memory) = (Report::FORMAT, None, None, 0);
         Report {
             format,
@@ -77,6 +84,8 @@ impl Report {
             accepted,
             memory,
             score,
+            grades,
+            releases,
             indistinct,
             replayed,
             orphans,
@@ -89,6 +98,8 @@ impl Report {
     pub fn counted(mut self) -> Self {
         self.cases.sort_by(Case::order);
         self.score = Score::of(self.cases.iter().map(|case| &case.judgement));
+        self.grades.clear();
+        self.cases.iter().filter_map(|case| case.grade).for_each(|grade| *self.grades.entry(grade).or_default() += 1);
         for entry in &mut self.indistinct {
             let words = self.cases.iter().flat_map(|case| &case.judgement.words);
             entry.checkpoints = words.filter(|word| crate::base::text::fits(&entry.word, word)).count();
@@ -133,6 +144,11 @@ impl Report {
     /// A shard may, since the others hold the rest.
     pub fn checked_nothing(&self) -> bool {
         self.part().is_none() && self.cases.iter().all(|case| case.status == Status::Skipped)
+    }
+
+    /// Without drift, a grade says no more than the status.
+    pub fn is_graded(&self) -> bool {
+        self.cases.iter().any(Case::has_drifted)
     }
 
     /// A finding outranks "could not tell".

@@ -5,14 +5,17 @@ use super::plan::Plan;
 use super::session::Session;
 use std::{collections::BTreeSet, ops::Range};
 
+/// If a plan seems to show the miss: the number of moves that it took to, and its run.
+type Shown<Run> = Option<(usize, Run)>;
+
 /// Where plans are tried.
 pub trait Laboratory {
     /// A run that seems to show the miss.
     type Run;
     type Error;
 
-    /// Follows the plans side by side. Each that seems to show the miss comes with the moves that it took to.
-    fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Option<(usize, Self::Run)>>, Self::Error>;
+    /// Follows the plans side by side.
+    fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Shown<Self::Run>>, Self::Error>;
 
     /// The session up to the miss, unless a twin excuses that. It costs further runs, so few are asked for.
     fn confirm(&mut self, run: Self::Run) -> Result<Option<Session>, Self::Error>;

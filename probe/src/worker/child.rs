@@ -49,7 +49,9 @@ fn work(send: &dyn Fn(&Message, bool)) -> Result<Outcome> {
             let replayed = replay.play();
             if shell {
                 // A tracker that breaks is what the shell is for.
-                let _ = replayed.as_ref().inspect_err(|error| eprintln!("{error:#}"));
+                if let Err(error) = &replayed {
+                    writeln!(io::stderr(), "{error:#}")?;
+                }
                 let socket = || io::stderr().as_fd().try_clone_to_owned();
                 let mut shell = tracker.shell(replay.session()).stdin(socket()?).stdout(socket()?).spawn()?;
                 while shell.try_wait()?.is_none() {

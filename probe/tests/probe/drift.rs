@@ -103,3 +103,25 @@ fn bisect_finds_the_release_at_which_claude_left_the_script() {
         .says("Claude now follows the script")
         .omits("Skipped");
 }
+
+#[test]
+fn cases_are_counted_by_their_worst_grade_and_a_group_shows_no_one_value_as_all() {
+    let project = Project::new();
+    let damages = [
+        ("plain-turn", "\"model\":\"claude-", "\"model\":\"one-"),
+        ("approved-tool-fails", "\"model\":\"claude-", "\"model\":\"two-"),
+        ("exit", "\"prompt_input_exit\"", "\"left\""),
+    ];
+    for (name, old, new) in damages {
+        let text = project.recording(NEWEST, name, |text| text).read(&format!("recordings/{NEWEST}/{name}.jsonl"));
+        project.write(&format!("recordings/9.0.0/{name}.jsonl"), text.replace(NEWEST, "9.0.0").replace(old, new));
+    }
+    let outcome = diff(&project, &["--json", "r.json", "--junit", "r.xml", "--markdown", "r.md"]).exits(1);
+    assert!(outcome.stdout.ends_with("0 passed, 1 failed (hooks), 2 failed (value)\n"), "{}", outcome.stdout);
+    outcome.says("in 2 ways, such as");
+    assert_eq!(project.json("r.json")["grades"], serde_json::json!({"hooks": 1, "value": 2}));
+    assert!(project.read("r.md").starts_with("## Drift or a finding (worst grade: hooks)"));
+    let junit = project.read("r.xml");
+    assert!(junit.find("type=\"hooks\"").unwrap() < junit.find("type=\"value\"").unwrap(), "{junit}");
+    diff(&project, &["--fail-on", "hooks"]).exits(1).says("2 passed (with drift: 2 value), 1 failed (hooks)");
+}

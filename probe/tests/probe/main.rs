@@ -10,6 +10,7 @@ mod explore;
 mod faults;
 mod first_verdict;
 mod headless;
+mod history;
 mod install;
 mod live;
 mod machine;

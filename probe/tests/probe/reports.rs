@@ -3,62 +3,14 @@ use serde_json::{Value, json};
 
 const HOSTILE: &str = "</script></pre><img src=x onerror=document.title=1337>]]> & @someone";
 
-/// The page after its script has run, and after `then` has.
-fn rendered(project: &Project, page: &str, then: &str) -> String {
-    // The data would otherwise satisfy any search.
-    project.write(
-        "shown.html",
-        project.read(page)
-            + &format!(
-                "<script>{then}; document.querySelectorAll('#data, script, style').forEach(e => e.remove())</script>"
-            ),
-    );
-    let mut chromium = project.command(std::env::var("CHROMIUM").unwrap_or("chromium".to_owned()));
-    chromium.args([
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-    ]);
-    chromium.args([
-        "--disable-sync",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        "--user-data-dir=profile",
-        "--dump-dom",
-        "shown.html",
-    ]);
-    Outcome::of(chromium.args(nix::unistd::geteuid().is_root().then_some("--no-sandbox"))).exits(0).stdout
-}
-
 #[test]
-fn the_viewer_shows_each_point_and_text_stays_text_in_every_report() {
+fn text_stays_text_in_junit_and_markdown() {
     let project = Project::new();
     let text = format!(
         "replies = [{{ text = '{HOSTILE}' }}]\nsteps = [{{ prompt = '{HOSTILE}' }}, {{ wait = 'idle', expect = {{ screen = '<b>never' }} }}, {{ signal = 'KILL' }}, {{ wait = 'ended' }}]"
     );
     project.write("<i>name.toml", text);
-    project.run(&["<i>name.toml", "--html", "r.html", "--junit", "r.xml", "--markdown", "r.md"]).exits(1);
-
-    let page = rendered(&project, "r.html", "document.querySelector('.point.hook[title=Stop]').click()");
-    let part = |id: &str| page.split_once(&format!("id=\"{id}\"")).unwrap().1.split_once("</pre>").unwrap().0;
-    assert!(part("payload").contains("\"last_assistant_message\": \"&lt;/script&gt;&lt;/pre&gt;&lt;img"), "{page}");
-    assert!(part("screen").contains("&lt;img src=x") && part("screen").contains("color: rgb("), "{page}");
-    for shown in [
-        "&lt;i&gt;name on 2.1.358",
-        ">Actions<",
-        ">Model<",
-        ">Hooks<",
-        ">True state<",
-        ">Reducer<",
-        "band ended blind",
-        "point failure",
-    ] {
-        assert!(page.contains(shown), "no {shown} in {page}");
-    }
-    assert!(page.contains("<title>probe: ") && !page.contains("<i>") && !page.contains("<b>"));
-    assert!(page.contains("default-src 'none'"), "the page may load nothing");
+    project.run(&["<i>name.toml", "--junit", "r.xml", "--markdown", "r.md"]).exits(1);
 
     let parse = "import xml.etree.ElementTree as T; case = T.parse('r.xml').find('.//testcase'); print(case.get('name'), case.find('failure').text)";
     Outcome::of(project.command("python3").args(["-c", parse])).exits(0).says("<i>name").says(HOSTILE);
@@ -70,25 +22,12 @@ fn the_viewer_shows_each_point_and_text_stays_text_in_every_report() {
 }
 
 #[test]
-fn the_viewer_marks_a_miss() {
-    let project = Project::new();
-    project.probe(&["check", "--reducer", "sed 's/.*/idle/'", "--scenario", "plain-turn", "--html", "r.html"]).exits(1);
-    let page = rendered(&project, "r.html", "");
-    assert!(
-        page.contains(">Yours<")
-            && page.contains("band active miss")
-            && page.contains("shows idle while Claude is active"),
-        "{page}"
-    );
-}
-
-#[test]
 fn two_shards_merged_give_the_verdicts_of_one_run() {
     let project = Project::new();
     project.recording(NEWEST, "api-error-401", |text| text).recording("2.1.259", "plain-turn", |text| text);
     let files = ["api-error-401", "background-subagent-cannot-ask", "plain-turn"].map(scenario);
     let run = |extra: &[&str]| project.run(&[&files.each_ref().map(String::as_str)[..], extra].concat());
-    let whole = run(&["--json", "whole.json"]).exits(1).says("1 passed, 1 failed, 1 skipped");
+    let whole = run(&["--json", "whole.json"]).exits(1).says("1 passed, 1 failed (field-added), 1 skipped");
     run(&["--shard", "1/2", "--json", "1.json"]).exits(1);
     run(&["--shard", "2/2", "--json", "2.json"]).exits(0);
     let merged =

@@ -1,5 +1,6 @@
 //! A run laid out in lanes, with the screen at each point, for the viewer.
 
+use crate::scenario::{Scenario, Step};
 use crate::terminal::{COLUMNS, ROWS, Screen};
 use crate::trace::{Event, Kept, Trace};
 use crate::{base::text, claude::events};
@@ -7,12 +8,15 @@ use hookstate::recording::{Action, Line, Recording};
 use hookstate::{Reducer, State};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 #[derive(Default, Serialize)]
 pub struct Timeline {
     /// False for a recording, which has no times and no screens.
     timed: bool,
+    file: Option<String>,
+    /// By step: its line's number and text.
+    steps: BTreeMap<usize, (usize, String)>,
     /// Every distinct screen row; a point's screen is indices into this.
     rows: Vec<Row>,
     points: Vec<Point>,
@@ -73,21 +77,32 @@ struct Builder {
 }
 
 impl Timeline {
-    pub fn of_trace(trace: &Trace) -> Box<RawValue> {
-        let mut builder = Builder::default();
-        builder.timeline.timed = true;
+    pub fn of_trace(trace: &Trace, script: Option<&Scenario>) -> Box<RawValue> {
+        let mut builder = Builder::new(script, true);
         trace.events.iter().for_each(|timed| builder.add(timed.ms, &timed.event));
         builder.finish()
     }
 
-    pub fn of_recording(recording: &Recording) -> Box<RawValue> {
-        let mut builder = Builder::default();
+    pub fn of_recording(recording: &Recording, script: Option<&Scenario>) -> Box<RawValue> {
+        let mut builder = Builder::new(script, false);
         recording.lines.iter().for_each(|line| builder.add_line(0, line));
         builder.finish()
     }
 }
 
 impl Builder {
+    fn new(script: Option<&Scenario>, timed: bool) -> Builder {
+        let mut timeline = Timeline { timed, ..Timeline::default() };
+        if let Some(Scenario { source, steps, .. }) = script {
+            timeline.file = Some(source.path.display().to_string());
+            for Step { number, span, .. } in steps {
+                let written = text::brief(&source.text[span.clone()], 200);
+                timeline.steps.insert(*number, (source.line_of(span.start), written));
+            }
+        }
+        Builder { timeline, ..Builder::default() }
+    }
+
     fn finish(self) -> Box<RawValue> {
         to_raw_value(&self.timeline).expect("plain data")
     }
@@ -103,7 +118,8 @@ impl Builder {
             Event::Checkpoint(snapshot) => self.add_line(ms, &Line::Checkpoint(snapshot.checkpoint.clone())),
             Event::Request { from, answer, .. } => self.push(ms, Lane::Model, format!("{from}: {answer}"), event, None),
             Event::Failure(failure) => {
-                self.push(ms, Lane::Failure, failure.fault.message.clone(), &failure.fault, None)
+                let payload = serde_json::json!({"message": failure.fault.message, "line": failure.line});
+                self.push(ms, Lane::Failure, failure.fault.message.clone(), &payload, None)
             }
             Event::Truth(truth) => {
                 self.truth = *truth;
@@ -165,7 +181,8 @@ impl Builder {
         {
             let (look, content) = (Look::of(cell), if cell.has_contents() { cell.contents() } else { " " });
             match spans.last_mut() {
-                Some((last, text)) if *last == look => *text += content,
+                // The page gives each wide character a box of two columns.
+                Some((last, text)) if *last == look && !cell.is_wide() => *text += content,
                 _ => spans.push((look, content.to_owned())),
             }
         }
@@ -184,8 +201,13 @@ impl Look {
             vt100::Color::Idx(index) => Some(Colour::Indexed(index)),
             vt100::Color::Rgb(red, green, blue) => Some(Colour::Rgb([red, green, blue])),
         };
-        let marks =
-            [("bold", cell.bold()), ("dim", cell.dim()), ("italic", cell.italic()), ("inverse", cell.inverse())];
+        let marks = [
+            ("bold", cell.bold()),
+            ("dim", cell.dim()),
+            ("italic", cell.italic()),
+            ("inverse", cell.inverse()),
+            ("wide", cell.is_wide()),
+        ];
         let marks = marks.into_iter().filter(|(_, set)| *set).map(|(mark, _)| mark.to_owned()).collect();
         Look { fg: colour(cell.fgcolor()), bg: colour(cell.bgcolor()), marks }
     }

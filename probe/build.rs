@@ -1,0 +1,5 @@
+//! `include_dir!` does not tell cargo of new files.
+
+fn main() {
+    println!("cargo::rerun-if-changed=history");
+}
