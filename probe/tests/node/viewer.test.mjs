@@ -72,8 +72,9 @@ test("a failed run opens on its first failing miss, with its place in view, and 
   await says(page, CURRENT, "step 3");
   await says(page, "#where", /^trust-accepted\.toml:\d+ \(step 3\): .*wait = "idle"/);
   for (const part of [CURRENT, "#where", "#payload", "#copy"]) assert.ok(await isInView(page.locator(part)), part);
-  assert.equal(await page.locator("#lanes .band.active", { hasText: "blind spot" }).count(), 0);
+  await page.goto(`${project.url("check.html")}#scenario=sigkill-while-active`);
   await says(page, "#lanes .excused", /active\s+blind spot/);
+  assert.equal(await page.locator("#lanes .band.active", { hasText: "blind spot" }).count(), 0);
 });
 
 test("drift comes most serious first, and opens on the changed hook", async () => {
