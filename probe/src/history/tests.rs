@@ -77,7 +77,7 @@ fn a_change_is_dated_by_the_scenario_that_has_it_between_the_closest_releases() 
     let dates = |rows: &[Row]| {
         let index = Index::of(&releases, &rows.iter().map(|row| row.along(&releases)).collect::<Vec<_>>());
         let added = index.changes.into_iter().filter(|it| it.change.kind == Kind::FieldAdded);
-        added.filter(|it| it.change.concerns("Stop.prompt_id")).map(|it| (it.since, it.exact)).collect::<Vec<_>>()
+        added.filter(|it| it.change.concerns("PreToolUse.prompt_id")).map(|it| (it.since, it.exact)).collect::<Vec<_>>()
     };
     assert_eq!(dates(&rows[..1]), [(version(9), false)]);
     assert_eq!(dates(&rows), [(version(5), true)]);
