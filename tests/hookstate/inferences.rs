@@ -128,10 +128,9 @@ fn what_is_typed_shows_that_a_background_agent_s_dialog_was_answered() {
             assert_eq!(then(&stop, &[&[plain(turn)], typed].concat()), Blocked, "{turn} {typed:?}");
         }
     }
-    assert_eq!(
-        then(&stop, &[call("PermissionRequest", "a"), plain("UserPromptSubmit"), plain("UserPromptExpansion")]),
-        Blocked
-    );
+    let behind_main = [call("PermissionRequest", "a"), sub(call("PermissionRequest", "s"))];
+    let queued = [plain("UserPromptSubmit"), plain("UserPromptExpansion")];
+    assert_eq!(in_turn(with_agent(), [behind_main, queued].concat()), Blocked);
     let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}));
     let not_typed = [[result], compact("auto"), [sub(plain("UserPromptSubmit"))]];
     assert_eq!(not_typed.map(|hooks| then(&stop, &hooks)), [Blocked; 3]);

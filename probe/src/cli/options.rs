@@ -28,15 +28,13 @@ pub struct Recorded {
 impl Recorded {
     /// It has recordings of each of `versions`. A project's own recording replaces a built-in one.
     pub fn open(&self, versions: &[Version]) -> Result<Store> {
-        let store = self.with_history(versions)?;
-        Releases::among(&[Releases::Listed(versions.to_vec())], store.versions())?;
-        Ok(store)
+        Ok(self.open_ranges(&[Releases::Listed(versions.to_vec())])?.0)
     }
 
     /// Also the releases that are asked for, or none for all that it has. A range may hold some that it lacks.
     pub fn open_ranges(&self, asked: &[Releases]) -> Result<(Store, Vec<Version>)> {
         if asked.is_empty() {
-            return Ok((self.open(&[])?, Vec::new()));
+            return Ok((self.with_history(&[])?, Vec::new()));
         }
         let (past, own) = (History::built_in()?.versions(), self.with_history(&[])?);
         let known = own.versions().into_iter().chain(past.iter().filter(|_| self.recordings.is_none()));

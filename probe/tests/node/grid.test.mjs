@@ -11,12 +11,12 @@ test("a cell opens its recording, and arrows and Back move as they should", asyn
   await page.locator("#filter").fill("permission denied interrupt");
   const row = page.locator(".row", { has: page.getByRole("link", { name: "permission-denied", exact: true }) });
   await row.locator(".cells .hooks").last().click();
-  await says(page, "#basis", "2.1.337: measured");
+  await says(page, "#basis", "2.1.335: measured");
   await says(page, "#changes", "Interrupt hook added");
   await page.locator("#recording summary", { hasText: "Interrupt" }).click();
   await says(page, "#recording pre", '"reason": "permission_denied"');
   await page.keyboard.press("ArrowLeft");
-  await says(page, "#basis", "2.1.332: measured");
+  await says(page, "#basis", "2.1.334: measured");
   assert.equal(await page.locator("#recording summary", { hasText: "Interrupt" }).count(), 0);
   assert.ok(await isInView(page.locator("#grid [aria-current]")));
   await page.goBack();

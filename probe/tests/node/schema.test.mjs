@@ -9,7 +9,7 @@ import { compile } from "json-schema-to-typescript";
 import { NEWEST, Project, REPO } from "./support.mjs";
 
 const project = new Project();
-const SOME = [...readdirSync(join(REPO, "recordings")), "2.1.113", "2.1.144", "2.1.337"];
+const SOME = [...readdirSync(join(REPO, "recordings")), "2.1.113", "2.1.144", "2.1.335"];
 
 /** @returns {string[]} */
 function all() {

@@ -81,7 +81,7 @@ fn a_bad_tracker_file_is_refused_with_its_line_and_cause() {
     project.write("far.json", handler(r#"{"type": "http", "url": "https://tracker.invalid/"}"#));
     project.write("empty.json", "{}").write("broken.json", "{\n\"hooks\": }");
     let trackers = [
-        "state.file = 'a'",
+        "hooks = 'good.json'\nplugin = '.'\nstate.file = 'a'",
         "hooks = 'missing.json'\nstate.file = 'a'",
         "hooks = 'empty.json'\nstate.file = 'a'",
         "hooks = 'broken.json'\nstate.file = 'a'",

@@ -224,6 +224,9 @@ fn a_tracker_sees_only_the_paths_that_it_names_and_cannot_write_them() {
 fn the_action_s_step_works_where_a_stock_runner_has_no_namespaces() {
     let project = Project::new();
     project.probe(&["init"]).exits(0);
+    for file in ["tracker.toml", "hooks.json"] {
+        project.write(file, std::fs::read(repo(&format!("examples/observe/{file}"))).unwrap());
+    }
     project.script("bin/probe", "exec \"$PROBE\" \"$@\"");
     let script = "echo 0 > /proc/sys/user/max_user_namespaces; export PATH=\"$PWD/bin:$PATH\"
         export GITHUB_OUTPUT=outputs GITHUB_STEP_SUMMARY=summary RUNNER_TEMP=temp FAIL_ON=value TRACKER=tracker.toml

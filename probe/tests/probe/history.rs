@@ -12,7 +12,7 @@ fn offline(project: &Project, arguments: &[&str]) -> Outcome {
 fn it_says_since_when() {
     let project = Project::new();
     let history = |word| offline(&project, &["history", word]);
-    history("Interrupt").exits(0).says("first seen on 2.1.337").says("2.1.337\n  Interrupt hook added");
+    history("Interrupt").exits(0).says("first seen on 2.1.335").says("2.1.335\n  Interrupt hook added");
     history("Stop.background_tasks").exits(0).says("2.1.145\n  Stop.background_tasks added");
     history("background_tasks").exits(0).says("first seen on 2.1.145");
     history("SessionStart").exits(0).says("first seen on 2.1.113 (the oldest release)");
@@ -29,14 +29,15 @@ fn it_says_since_when() {
 fn show_diff_export_and_settings_take_any_release() {
     let project = Project::new();
     let show = |version| offline(&project, &["show", "permission-denied", "--claude", version]);
-    show("2.1.332").exits(0).omits("Interrupt").omits("inferred");
-    show("2.1.337").exits(0).says("Interrupt");
-    show("2.1.333").exits(2).says("the nearest are of 2.1.332, 2.1.337");
-    offline(&project, &["diff", "2.1.332", "2.1.337"]).exits(1).says("Interrupt hook added").omits("No recording yet");
-    offline(&project, &["export", "out", "--claude", "2.1.337"]).exits(0);
-    let fixture = project.json("out/2.1.337/plain-turn.json");
-    assert_eq!(json!([fixture["claude"], fixture["inferred"]]), json!(["2.1.337", false]));
-    offline(&project, &["settings", "--claude", "2.1.332"]).exits(0).says("StopFailure").omits("Interrupt");
+    show("2.1.334").exits(0).omits("Interrupt").omits("inferred");
+    show("2.1.335").exits(0).says("Interrupt");
+    // It was never published.
+    show("2.1.338").exits(2).says("the nearest are of 2.1.337, 2.1.339");
+    offline(&project, &["diff", "2.1.334", "2.1.335"]).exits(1).says("Interrupt hook added").omits("No recording yet");
+    offline(&project, &["export", "out", "--claude", "2.1.335"]).exits(0);
+    let fixture = project.json("out/2.1.335/plain-turn.json");
+    assert_eq!(json!([fixture["claude"], fixture["inferred"]]), json!(["2.1.335", false]));
+    offline(&project, &["settings", "--claude", "2.1.334"]).exits(0).says("StopFailure").omits("Interrupt");
 }
 
 #[test]
@@ -44,13 +45,13 @@ fn a_range_is_checked_once_for_each_behaviour_and_its_failures_are_named_by_rele
     let project = Project::new();
     // It ignores Interrupt, which only matters once there is one.
     project.script("reducer", &format!("sed -u 's/\"Interrupt\"/\"Ignored\"/' | '{PROBE}' reduce"));
-    let check = ["check", "--scenario", "permission-denied", "--claude", ">=2.1.320, <=2.1.358", "--json", "r.json"];
+    let check = ["check", "--scenario", "permission-denied", "--claude", ">=2.1.331, <=2.1.340", "--json", "r.json"];
     project
         .probe(&[&check[..], &["--reducer", "./reducer"]].concat())
         .exits(1)
-        .says(" to 2.1.332: passes")
-        .says("2.1.337 to 2.1.358: fails in permission-denied")
-        .says("permission-denied step 4 on 2.1.337 to 2.1.358");
+        .says("2.1.331 to 2.1.334: passes")
+        .says("2.1.335 to 2.1.340: fails in permission-denied")
+        .says("permission-denied step 4 on 2.1.335 to 2.1.340");
     let report = project.json("r.json");
     let (cases, all) = (report["cases"].as_array().unwrap(), report["releases"].as_array().unwrap().len());
     assert_eq!(cases.iter().map(|case| case["releases"].as_array().unwrap().len()).sum::<usize>(), all);

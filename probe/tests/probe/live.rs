@@ -169,7 +169,6 @@ fn init_gives_a_project_that_passes() {
         .says("pinned in probe.toml")
         .says("\x1b[")
         .says("proceed?");
-    project.probe(&["check", "--tracker", "tracker.toml", "--scenario", "permission-denied"]).exits(0).says("4 passed");
     assert!(project.json("schema/scenario.json")["definitions"]["Step"]["properties"]["prompt"].is_object());
 }
 

@@ -8,8 +8,12 @@ const NAME: &str = "nested-session-ends-while-blocked";
 fn a_tracker_gets_a_nested_session_s_hooks_live_and_in_replay() {
     let (project, tracker) = (Project::new(), repo("examples/shell-tracker/tracker.toml"));
     let missed = "shows gone while Claude is blocked";
-    let replay = project.probe(&["check", "--tracker", &tracker, "--claude", NEWEST, "--scenario", NAME]);
-    replay.exits(1).says(missed).says("other:SessionEnd");
+    let replay = |tracker| project.probe(&["check", "--tracker", tracker, "--claude", NEWEST, "--scenario", NAME]);
+    replay(&tracker).exits(3).says("its async handlers can end in any order");
+    let example = |file| std::fs::read_to_string(repo(&format!("examples/shell-tracker/{file}"))).unwrap();
+    project.write("tracker.toml", example("tracker.toml")).script("set-state.sh", &example("set-state.sh"));
+    project.write("settings.json", example("settings.json").replace(r#", "async": true"#, ""));
+    replay("tracker.toml").exits(1).says(missed).says("other:SessionEnd");
     project.run(&[&scenario(NAME), "--tracker", &tracker, "--recordings", &repo("recordings")]).exits(1).says(missed);
 }
 
