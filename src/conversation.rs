@@ -27,6 +27,10 @@ enum End {
 }
 
 impl Conversation {
+    pub fn is_unseen(&self) -> bool {
+        *self == Conversation::default()
+    }
+
     pub fn compacts(&self) -> bool {
         self.replies_lacking <= u8::from(self.one_will_do)
     }

@@ -75,6 +75,7 @@ pub struct Reducer {
     /// The main thread's permission mode.
     #[serde(skip_serializing_if = "Option::is_none")]
     mode: Option<String>,
+    #[serde(skip_serializing_if = "Conversation::is_unseen")]
     conversation: Conversation,
 }
 
@@ -196,19 +197,23 @@ impl Reducer {
                 self.switch(if in_turn { Activity::Active } else { Activity::Idle }, self.activity == Activity::Ended);
             }
             "SessionEnd" => self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume"))),
-            "UserPromptSubmit" if self.activity == Activity::Ended => self.turn_due = true,
+            // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
+            "UserPromptSubmit" => {
+                self.note_prompt(hook);
+                self.subagents.follow_prompt(hook);
+                // It can overtake the SessionStart of a `/clear`.
+                if self.activity == Activity::Ended {
+                    self.turn_due = true;
+                } else {
+                    self.forget_foreground();
+                    self.reset(Activity::Active);
+                }
+            }
             // A hook that Claude did not wait for can come after the session's end.
             _ if self.activity == Activity::Ended => {}
             "UserPromptExpansion" => self.turn_due = self.activity == Activity::Idle,
             "WorktreeCreate" => self.calls.runs(|call| call.is("EnterWorktree")),
             "WorktreeRemove" => self.calls.runs(|call| call.is("ExitWorktree")),
-            // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
-            "UserPromptSubmit" => {
-                self.note_prompt(hook);
-                self.subagents.follow_prompt(hook);
-                self.forget_foreground();
-                self.reset(Activity::Active);
-            }
             "Stop" => {
                 let result_waits = self.subagents.follow_list(hook) && self.activity == Activity::Active;
                 self.reset(Activity::Idle);

@@ -230,6 +230,18 @@ fn a_prompt_may_overtake_the_start_of_a_cleared_session() {
 }
 
 #[test]
+fn a_result_that_overtakes_the_start_of_a_cleared_session_is_still_taken() {
+    let stopped = sub(hook("SubagentStop", json!({"background_tasks": [{"type": "subagent", "id": "helper"}]})));
+    let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}));
+    let (end, start) =
+        (hook("SessionEnd", json!({"reason": "clear"})), hook("SessionStart", json!({"source": "clear"})));
+    for order in [[result.clone(), start.clone()], [start, result]] {
+        let mut reducer = after(after(delegating(), [stopped.clone(), end.clone()]), order);
+        assert_eq!([reducer.state(), reducer.apply(&plain("Stop"))], [Active, Idle]);
+    }
+}
+
+#[test]
 fn an_elicitation_blocks_until_its_server_has_an_answer() {
     let from = |event, server| hook(event, json!({"mcp_server_name": server}));
     let mut reducer = after(working(), [from("Elicitation", "one")]);
