@@ -63,11 +63,15 @@ def judge(name: str, probe: str, claude: str) -> Any:
     return json.loads(report.read_text())
 
 
+def word(shown: str) -> str:
+    return f"`{re.sub(r'[|`]', ' ', shown)}`" if shown else "nothing"
+
+
 def row(name: str, report: Any) -> list[str]:
     score, cases = report["score"], report["cases"]
     misses = [miss for case in cases for miss in case["judgement"]["misses"] if miss["class"] != "blind"]
-    causes = Counter((miss["shown"] or "nothing", miss["truth"]) for miss in misses)
-    commonest = [f"`{re.sub(r'[|`]', ' ', shown)}` while {truth} ({times})" for (shown, truth), times in causes.most_common(2)]
+    causes = Counter((miss["shown"], miss["truth"]) for miss in misses)
+    commonest = [f"{word(shown)} while {truth} ({times})" for (shown, truth), times in causes.most_common(2)]
     alike = sorted({" and ".join(entry["states"]) for entry in report["indistinct"]})
     late = sum(miss["class"] == "late" for miss in misses)
     untold = sum(case["status"] == "could-not-tell" for case in cases)

@@ -12,7 +12,7 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// Calls `conclude` as soon as a plan has had all its runs.
+    /// Calls `conclude` as soon as a plan has had all its runs. The results come in no set order.
     pub fn run<R: Send>(
         &self,
         planned: &[Planned],
@@ -21,15 +21,32 @@ impl Runner<'_> {
         let pending: Vec<_> = planned.iter().map(|plan| (*plan, Mutex::new(Runs::default()))).collect();
         let queue = pending.iter().flat_map(|entry| std::iter::repeat_n(entry, self.times));
         let jobs = room::fit(self.jobs.min(pending.len().saturating_mul(self.times)).max(1))?;
-        let ended = parallel::map(jobs, queue, |(plan, runs)| {
-            let run = self.once(*plan)?;
+        let take = |(plan, runs): &(Planned, Mutex<Runs>), run| {
             let mut runs = runs.lock().expect("no panic while it is held");
             runs.add(run);
             (runs.usage.len() == self.times)
                 .then(|| conclude(*plan, std::mem::take(&mut runs)).map(Box::new))
                 .transpose()
+        };
+        let crowded = Mutex::new(Vec::new());
+        let mut ended = parallel::map(jobs, queue, |entry| {
+            let run = self.once(entry.0)?;
+            if jobs > 1 && self.was_overtaken(entry.0, &run) {
+                crowded.lock().expect("no panic while it is held").push(entry);
+                return Ok(None);
+            }
+            take(entry, run)
         })?;
+        for entry in crowded.into_inner().expect("no panic while it is held") {
+            ended.push(take(entry, self.once(entry.0)?)?);
+        }
         Ok(ended.into_iter().flatten().map(|result| *result).collect())
+    }
+
+    /// Claude's timers do not slow down with the machine, so the tracker's words may be the doing of the other runs.
+    fn was_overtaken(&self, plan: Planned, run: &Run) -> bool {
+        let version = &plan.build.facts.version;
+        self.workers.tracker.iter().any(|tracker| run.has_unrecorded(|hook| tracker.subscribes_to(hook, version)))
     }
 
     pub(super) fn once(&self, plan: Planned) -> Result<Run> {

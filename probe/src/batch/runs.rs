@@ -4,6 +4,7 @@ use crate::verdict::{Finding, behaviour::Behaviour, drift};
 use crate::{claude::events, trace};
 use anyhow::{Context, Result, anyhow};
 use hookstate::recording::Recording;
+use serde_json::Value;
 
 #[derive(Default)]
 pub struct Run {
@@ -23,6 +24,19 @@ impl Run {
             None
         });
         Run { trace, usage, recording, failures }
+    }
+
+    /// Whether such a hook came before a checkpoint that the recording has without it.
+    pub fn has_unrecorded(&self, is_such: impl Fn(&Value) -> bool) -> bool {
+        let mut unrecorded = 0;
+        self.trace.iter().any(|event| {
+            match event {
+                Event::Hook { payload, kept: Kept::No, .. } if is_such(payload) => unrecorded += 1,
+                Event::Hook { payload, kept: Kept::Carried, .. } if is_such(payload) => unrecorded -= 1,
+                _ => {}
+            }
+            unrecorded > 0 && matches!(event, Event::Checkpoint(_))
+        })
     }
 
     fn hook_labels(&self) -> Vec<String> {

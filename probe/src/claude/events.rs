@@ -63,6 +63,9 @@ pub fn is_free_form(path: &str) -> bool {
     matches!(path.rsplit('.').next(), Some("tool_input" | "tool_response" | "requested_schema" | "content"))
 }
 
+/// The shortest of the timers, that of an open dialog.
+pub const DIALOG_TIMER: std::time::Duration = std::time::Duration::from_secs(6);
+
 pub fn from_a_timer(hook: &Value) -> bool {
     let hook = Envelope::new(hook);
     hook.event() == "Notification" && hook.text("notification_type").is_some_and(|kind| FROM_A_TIMER.contains(&kind))

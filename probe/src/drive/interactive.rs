@@ -13,14 +13,15 @@ pub struct Interactive<'a> {
     screen: Screen,
     setup: &'a Setup,
     status_file: PathBuf,
+    in_tmux: bool,
     /// Kept until the screen is redrawn.
     reading: Option<Reading>,
 }
 
 impl<'a> Interactive<'a> {
-    pub fn new(pty: Pty, setup: &'a Setup, home: &Path) -> Self {
+    pub fn new(pty: Pty, setup: &'a Setup, home: &Path, in_tmux: bool) -> Self {
         let status_file = status::path(home, pty.child.pid);
-        Interactive { pty, screen: Screen::default(), setup, status_file, reading: None }
+        Interactive { pty, screen: Screen::default(), setup, status_file, in_tmux, reading: None }
     }
 }
 
@@ -58,6 +59,7 @@ impl Front for Interactive<'_> {
             reading: self.reading.get_or_insert_with(read).clone(),
             status: fs::read(&self.status_file).map_or(StatusFile::Absent, |bytes| StatusFile::parse(&bytes)),
             takes_text: self.screen.cells().bracketed_paste(),
+            in_tmux: self.in_tmux,
             doubt: None,
         }
     }

@@ -64,7 +64,8 @@ impl<'a> Launcher<'a> {
         let launch = self.launch(further);
         Ok(match FrontEnd::of(self.setup, further) {
             FrontEnd::Terminal => {
-                Box::new(Interactive::new(Pty::spawn(&launch, on_output)?, self.setup, &self.sandbox.home()))
+                let in_tmux = launch.variables.get("TMUX").is_some_and(|socket| !socket.is_empty());
+                Box::new(Interactive::new(Pty::spawn(&launch, on_output)?, self.setup, &self.sandbox.home(), in_tmux))
             }
             FrontEnd::OneShot => Box::new(Headless::one_shot(Pipes::spawn(&launch, on_output)?)),
             FrontEnd::Stream => Box::new(Headless::hosting(Pipes::spawn(&launch, on_output)?)),

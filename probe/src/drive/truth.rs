@@ -14,6 +14,8 @@ pub struct Sight {
     pub status: StatusFile,
     /// Whether a prompt would arrive whole.
     pub takes_text: bool,
+    /// The title stands still there, and may be the only sign that a background agent works.
+    pub in_tmux: bool,
     /// Why the front end itself cannot tell the state.
     pub doubt: Option<String>,
 }
@@ -34,6 +36,11 @@ impl Sight {
                 shown.ok_or("the transcript hides the state, and there is no status file".to_owned())
             }
             (_, StatusFile::Torn) => Err("Claude's status file cannot be read".to_owned()),
+            (Reading::Input { .. }, StatusFile::Says(word))
+                if self.in_tmux && status::meaning(word) == Some(State::Active) =>
+            {
+                Ok(State::Active)
+            }
             (reading, StatusFile::Says(word)) => {
                 status::meaning(word).and_then(|said| reading.beside(said)).ok_or_else(|| {
                     let shown = shown.map_or("the transcript".to_owned(), |state| state.to_string());

@@ -2,7 +2,7 @@
 
 use super::{interface::Subject, tracked};
 use crate::store::{Store, version_of};
-use crate::tracker::{Accepted, Adapter, Replayed};
+use crate::tracker::{Accepted, Adapter, Doubt, Replayed};
 use crate::verdict::{Case, Class, Diagnosis, Judgement, Notifications, Report, Sheet};
 use crate::{claude::events, platform, sandbox::Strength, worker::Workers};
 use anyhow::{Context, Result};
@@ -109,6 +109,11 @@ impl Examiner {
         self.adapter().is_none_or(|adapter| !adapter.blind_spots_count)
     }
 
+    /// Live, the Notification that puts it right may come in time.
+    fn outlasts_a_timer(&self) -> bool {
+        self.adapter().is_some_and(|adapter| adapter.tracker.within >= Some(events::DIALOG_TIMER))
+    }
+
     fn takes(&self, hook: &Value, recording: &Recording) -> bool {
         self.adapter().is_none_or(|adapter| adapter.tracker.subscribes_to(hook, &version_of(recording)))
     }
@@ -154,8 +159,9 @@ impl Examiner {
                     };
                     miss.class = if late { Class::Late } else { miss.class };
                     miss.accepted = self.acceptance(recording, &miss);
-                    match rests_on.filter(|_| miss.fails()) {
-                        Some(doubts) => sheet.leave_unsettled(point, word, doubts.clone()),
+                    let in_time = (late && live.is_empty() && self.outlasts_a_timer()).then(|| [Doubt::Timer].into());
+                    match rests_on.cloned().or(in_time).filter(|_| miss.fails()) {
+                        Some(doubts) => sheet.leave_unsettled(point, word, doubts),
                         None => sheet.miss(point, previous.insert(miss).clone()),
                     }
                 }

@@ -16,6 +16,7 @@ impl Tracked {
         workers.tracker = Some(adapter.tracker.clone());
         if adapter.tracker.install.is_some() {
             adapter.tracker.settings = workers.install()?;
+            workers.tracker = Some(adapter.tracker.clone());
         }
         Ok(Tracked { adapter, workers })
     }

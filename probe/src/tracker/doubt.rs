@@ -13,6 +13,7 @@ pub enum Doubt {
     /// Its word changed with no hook.
     Delay,
     Silence,
+    Timer,
     Async,
     /// The condition of a handler that may fire.
     Handler(String),
@@ -27,6 +28,7 @@ impl fmt::Display for Doubt {
             Doubt::Sessions => f.write_str("it reads the session registry, ~/.claude/sessions"),
             Doubt::Delay => f.write_str("its state changes as time passes; if it is only slow, set `within`"),
             Doubt::Silence => f.write_str("it can tell that time has passed, and the scenario waits"),
+            Doubt::Timer => f.write_str("a Notification puts it right, and may come `within` its time"),
             Doubt::Async => f.write_str("its async handlers can end in any order"),
             Doubt::Handler(condition) => write!(f, "only Claude can decide whether to run {condition}"),
         }

@@ -1,6 +1,6 @@
 //! Trackers that rest on more than the order of hooks.
 
-use crate::support::Project;
+use crate::support::{NEWEST, Outcome, Project};
 use crate::tracked::{STATE, check, confirm, on, plain_hooks, runs, with_hooks};
 use serde_json::json;
 
@@ -122,4 +122,41 @@ fn a_miss_that_only_some_orders_of_a_race_have_is_named_as_such() {
     let project = with_hooks(STATE, hooks);
     check(&project, "two-dialogs-reversed").exits(1).says("step 2 on 2.1.358, in some orders of a race");
     check(&project, "approved-tool-fails").exits(1).omits("race");
+}
+
+#[test]
+fn one_that_is_given_the_time_to_wait_for_a_notification_is_judged_live() {
+    let mut hooks = plain_hooks();
+    (hooks["Notification"], hooks["PostToolUse"]) = (runs("echo blocked > ~/state"), runs("echo active > ~/state"));
+    let name = "write-approved";
+    check(&with_hooks(STATE, hooks.clone()), name).exits(1).says("Merely late");
+    let patient = with_hooks(&format!("{STATE}within = '8s'"), hooks);
+    check(&patient, name).exits(3).says("may come `within` its time");
+    confirm(&patient, name).exits(0);
+}
+
+#[test]
+fn a_run_that_a_timer_overtook_beside_others_is_made_again() {
+    std::sync::LazyLock::force(&crate::support::CLAUDE);
+    // Only the Notification of step 3 puts it right, so that always comes before step 2 is over.
+    let hooks = json!({
+        "SessionStart": runs("echo >> \"$STARTS\""),
+        "UserPromptSubmit": runs("echo active > ~/state"),
+        "Notification": runs("echo idle > ~/state"),
+    });
+    let project = with_hooks(&format!("{STATE}within = '50s'\nenv.STARTS = '{{{{dir}}}}/starts'"), hooks);
+    let starts = |jobs| {
+        let flags = format!("--claude {NEWEST} --sandbox light --tracker tracker.toml --repeat 2 -j {jobs}");
+        let script = format!("rm -f starts; \"$PROBE\" run idle-notification {flags}");
+        Outcome::of(&mut project.in_namespaces(&script)).exits(0);
+        project.read("starts").lines().count()
+    };
+    assert_eq!([1, 2].map(starts), [2, 4]);
+}
+
+#[test]
+fn work_in_the_background_is_seen_where_a_tracker_sets_tmux() {
+    let project = with_hooks(&format!("{STATE}env.TMUX = '/nowhere,0,0'"), plain_hooks());
+    let run = ["background-subagent-cleared", "--tracker", "tracker.toml"];
+    project.run(&run).exits(1).says("shows idle while Claude is active").omits("ould not tell");
 }
