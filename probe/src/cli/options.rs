@@ -28,6 +28,11 @@ pub struct Recorded {
 impl Recorded {
     /// It has recordings of each of `versions`. A project's own recording replaces a built-in one.
     pub fn open(&self, versions: &[Version]) -> Result<Store> {
+        let store = self.with_history(versions)?;
+        if store.versions().is_superset(&versions.iter().collect()) {
+            return Ok(store);
+        }
+        // Its error names the nearest releases in the history too.
         Ok(self.open_ranges(&[Releases::Listed(versions.to_vec())])?.0)
     }
 
