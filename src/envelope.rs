@@ -129,10 +129,10 @@ impl<'a> Envelope<'a> {
         Some(rest.split_once("</task-id>")?.0)
     }
 
-    /// Whether that task ran to its end, and so fired its `SubagentStop`.
+    /// Whether that task ran to its end, and so fired its `SubagentStop`. Some releases call a failed one completed.
     pub(crate) fn reports_completion(self) -> bool {
         let status = self.text("prompt").and_then(|prompt| prompt.split_once("<status>"));
-        status.is_some_and(|(_, rest)| rest.starts_with("completed"))
+        status.is_some_and(|(_, rest)| rest.starts_with("completed") && !rest.contains("<result>API Error"))
     }
 
     pub(crate) fn input(self) -> &'a Value {

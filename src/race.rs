@@ -48,6 +48,16 @@ impl<'a> Race<'a> {
         race
     }
 
+    /// As handlers meet it. Claude does not wait for a subagent's `StopFailure`, so its result's prompt can end first.
+    fn of_handlers(lines: &'a [Line], span: Range<usize>) -> Self {
+        let mut race = Race::new(lines, span);
+        let failed = |&i: &usize| race.hooks[i].event() == "StopFailure" && race.hooks[i].agent().is_some();
+        let unawaited: u64 = (0..race.hooks.len()).filter(failed).map(|i| 1 << i).sum();
+        let prompts = race.hooks.iter().zip(&mut race.needs).filter(|(hook, _)| hook.event() == "UserPromptSubmit");
+        prompts.for_each(|(_, needs)| *needs &= !unawaited);
+        race
+    }
+
     /// Whether two hooks, seen in this order, always come in this order.
     fn ordered(&self, early: usize, late: usize) -> bool {
         let (a, b) = (self.hooks[early], self.hooks[late]);
@@ -146,8 +156,9 @@ fn stable_name<'a>(lines: &'a [Line], agent: &str) -> Option<&'a str> {
 
 /// Where the first stretch that is past the limits starts, and what to do about it.
 pub(crate) fn too_large(lines: &[Line]) -> Option<(usize, String)> {
-    let large =
-        |span: &Range<usize>| span.len() > MAX_HOOKS || Race::new(lines, span.clone()).orders().len() > MAX_ORDERS;
+    let large = |span: &Range<usize>| {
+        span.len() > MAX_HOOKS || Race::of_handlers(lines, span.clone()).orders().len() > MAX_ORDERS
+    };
     let cause = format!(
         "this concurrent stretch is past the limit of {MAX_HOOKS} hooks or {MAX_ORDERS} orders; hold one side of the race"
     );
@@ -165,7 +176,7 @@ pub(crate) fn canonical(lines: Vec<Line>) -> Vec<Line> {
 
 pub(crate) fn orders(lines: &[Line]) -> impl Iterator<Item = Vec<&Line>> {
     let others = spans(lines).into_iter().flat_map(move |span| {
-        let race = Race::new(lines, span);
+        let race = Race::of_handlers(lines, span);
         race.orders().into_iter().skip(1).map(move |order| {
             let mut moved: Vec<_> = lines.iter().collect();
             race.rearrange(&mut moved, &order);

@@ -1,5 +1,5 @@
 use super::{plan::Planned, room, runs::Run, runs::Runs};
-use crate::{base::parallel, walk::Guide, worker::Workers};
+use crate::{base::parallel, scenario::StepKind, tracker::Lead, walk::Guide, worker::Workers};
 use anyhow::Result;
 use std::sync::Mutex;
 
@@ -19,28 +19,39 @@ impl Runner<'_> {
         conclude: impl Fn(Planned, Runs) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let pending: Vec<_> = planned.iter().map(|plan| (*plan, Mutex::new(Runs::default()))).collect();
-        let queue = pending.iter().flat_map(|entry| std::iter::repeat_n(entry, self.times));
-        let jobs = room::fit(self.jobs.min(pending.len().saturating_mul(self.times)).max(1))?;
+        let reversed = self.workers.taking_turns(Lead::Subagents);
+        let runners = [self, &Runner { workers: &reversed, ..*self }];
+        let times = |plan: Planned| if self.tries_both_leads(plan) { 2 * self.times } else { self.times };
+        let queue = pending
+            .iter()
+            .flat_map(|entry| (0..times(entry.0)).map(move |number| (entry, runners[number / self.times])));
+        let jobs = room::fit(self.jobs.min(planned.iter().copied().map(times).fold(0, usize::saturating_add)).max(1))?;
         let take = |(plan, runs): &(Planned, Mutex<Runs>), run| {
             let mut runs = runs.lock().expect("no panic while it is held");
             runs.add(run);
-            (runs.usage.len() == self.times)
+            (runs.usage.len() == times(*plan))
                 .then(|| conclude(*plan, std::mem::take(&mut runs)).map(Box::new))
                 .transpose()
         };
         let crowded = Mutex::new(Vec::new());
-        let mut ended = parallel::map(jobs, queue, |entry| {
-            let run = self.once(entry.0)?;
+        let mut ended = parallel::map(jobs, queue, |(entry, runner)| {
+            let run = runner.once(entry.0)?;
             if jobs > 1 && self.was_overtaken(entry.0, &run) {
-                crowded.lock().expect("no panic while it is held").push(entry);
+                crowded.lock().expect("no panic while it is held").push((entry, runner));
                 return Ok(None);
             }
             take(entry, run)
         })?;
-        for entry in crowded.into_inner().expect("no panic while it is held") {
-            ended.push(take(entry, self.once(entry.0)?)?);
+        for (entry, runner) in crowded.into_inner().expect("no panic while it is held") {
+            ended.push(take(entry, runner.once(entry.0)?)?);
         }
         Ok(ended.into_iter().flatten().map(|result| *result).collect())
+    }
+
+    fn tries_both_leads(&self, plan: Planned) -> bool {
+        let races = |kind: &StepKind| matches!(kind, StepKind::Checkpoint(checkpoint) if checkpoint.concurrent);
+        self.workers.tracker.iter().any(|tracker| tracker.turns.is_some())
+            && plan.scenario.steps.iter().any(|step| races(&step.kind))
     }
 
     /// Claude's timers do not slow down with the machine, so the tracker's words may be the doing of the other runs.

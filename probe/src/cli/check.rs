@@ -2,6 +2,7 @@ use super::options::{self, Judged, Recorded, Reports};
 use super::{accept, console::Progress, host::Host, live::Live, origins::Origins, releases::Releases, traces::Traces};
 use crate::batch::{Comparison, Planned, Runner};
 use crate::store::{Store, version_of};
+use crate::tracker::{Doubt, Lead};
 use crate::verdict::{Case, Finding, Grade, Report, Status};
 use crate::{base::parallel, install::Wanted, report::terminal, subject::Examiner, subject::Held};
 use anyhow::{Context, Result};
@@ -70,10 +71,12 @@ impl Check {
             examiner.check_words(cases.iter().map(|case| &case.judgement))?;
             let open = held.iter().zip(&cases).filter(|(held, case)| needs_a_live_run(&held.recording, case));
             let open: Vec<_> = open.map(|(held, _)| &held.recording).collect();
-            for live in self.run_live(&open, &origins, &store, &examiner, jobs)? {
+            for mut live in self.run_live(&open, &origins, &store, &examiner, jobs)? {
                 let replayed =
                     cases.iter_mut().find(|case| (&case.scenario, &case.claude) == (&live.scenario, &live.claude));
                 let replayed = replayed.context("a live run has no recording")?;
+                // They took turns here too.
+                live.judgement.doubts.extend(replayed.judgement.doubts.take(&Doubt::Async));
                 // It ran on one of them.
                 let inferred = replayed.releases.iter().filter(|it| **it != live.claude).cloned().collect();
                 *replayed = Case { releases: std::mem::take(&mut replayed.releases), inferred, ..live };
@@ -109,7 +112,8 @@ impl Check {
         }
         let planned =
             crate::batch::overlapping(scripts.iter().map(|(scenario, build)| Planned { scenario, build }).collect());
-        let (runner, gate) = (Runner { workers, times: 1, jobs, watch: None }, host.config.gate(None));
+        let in_turns = workers.taking_turns(Lead::Main);
+        let (runner, gate) = (Runner { workers: &in_turns, times: 1, jobs, watch: None }, host.config.gate(None));
         let comparison = Comparison::new(&runner, examiner, store, &gate, false);
         let (traces, timelines) = (&self.traces, self.reports.html.is_some());
         Live { host: &host, examiner, runner: &runner, comparison, traces, timelines, mirror: None }

@@ -1,7 +1,7 @@
 //! The commands that Claude or probe itself starts. They skip the argument
 //! parser: a hook must be quick, and must never exit 2, which blocks Claude.
 
-use crate::inside::{gate, hook, mcp};
+use crate::inside::{gate, hook, mcp, turn};
 use crate::{tracker, worker};
 use clap::Parser;
 use std::{env, path::Path, process::ExitCode};
@@ -14,6 +14,7 @@ pub fn dispatch() -> Option<ExitCode> {
         ("record", [root]) => drop(hook::forward(Path::new(root))),
         ("gate", [name]) => drop(gate::wait(&name.to_string_lossy())),
         ("record" | "gate", _) => {}
+        ("turn", handler) => drop(turn::wait(handler)),
         ("mcp", []) => drop(mcp::serve()),
         ("worker", []) => worker::serve(),
         ("standin", []) => drop(tracker::standin::serve()),

@@ -11,6 +11,7 @@ pub mod inspect;
 mod interactive;
 mod launcher;
 mod truth;
+mod turns;
 mod wait;
 mod walking;
 mod watch;

@@ -1,5 +1,6 @@
 //! How a live run keeps an eye on an installed tracker.
 
+use super::turns::Turns;
 use crate::platform::Process;
 use crate::tracker::{Installed, POLL};
 use anyhow::{Result, anyhow};
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub struct Watch<'a> {
     pub installed: &'a Installed<'a>,
+    pub turns: Option<Turns>,
     /// Since when the true state has been what it is, until the tracker shows it.
     unshown: Option<Instant>,
     delay: Option<Duration>,
@@ -22,6 +24,7 @@ impl<'a> Watch<'a> {
     pub fn new(installed: &'a Installed) -> Self {
         Watch {
             installed,
+            turns: installed.tracker.turns.map(Turns::new),
             unshown: None,
             delay: None,
             looked: Instant::now(),
@@ -63,8 +66,12 @@ impl<'a> Watch<'a> {
         self.delay.take()
     }
 
+    fn is_at_work(&self, process: &Process, claude: i32) -> bool {
+        self.installed.is_at_work(process, claude) && !self.turns.iter().any(|turns| turns.holds(process.pid))
+    }
+
     pub fn hooks<'b>(&self, processes: &'b [Process], claude: i32) -> impl Iterator<Item = &'b Process> {
-        processes.iter().filter(move |process| self.installed.is_at_work(process, claude))
+        processes.iter().filter(move |process| self.is_at_work(process, claude))
     }
 
     /// Claude has settled at a dialog with these hooks asleep.
@@ -74,6 +81,6 @@ impl<'a> Watch<'a> {
     }
 
     pub fn holds_up(&self, process: &Process, claude: i32) -> bool {
-        self.installed.is_at_work(process, claude) && !self.waiting.contains(&(process.pid, process.started.clone()))
+        self.is_at_work(process, claude) && !self.waiting.contains(&(process.pid, process.started.clone()))
     }
 }

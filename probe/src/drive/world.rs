@@ -3,7 +3,7 @@
 
 use super::calm::Calm;
 use super::front::{Front, Gesture};
-use super::{hooks::Hooks, launcher::Launcher, truth::Sight, watch::Watch};
+use super::{hooks::Hooks, launcher::Launcher, truth::Sight, turns::Turns, watch::Watch};
 use crate::base::{interrupt, json, limits, text};
 use crate::claude::events;
 use crate::inbox::{self, Letter};
@@ -132,6 +132,7 @@ impl<'a> World<'a> {
         for input in self.inputs.try_iter().take(QUEUE).collect::<Vec<_>>() {
             self.take(input)?;
         }
+        self.give_a_turn()?;
         if self.calm.rested() && self.model.caught_up() {
             self.calm.disturb();
         }
@@ -156,7 +157,13 @@ impl<'a> World<'a> {
                 return Ok(());
             }
             Input::Model(incoming) => self.model.receive(incoming)?.into_iter().for_each(self.log),
-            Input::Inbox(Letter::Hook(hook)) => (self.log)(self.hooks.receive(hook)?),
+            Input::Inbox(Letter::Hook(hook, recorder)) => {
+                if let Some(turns) = self.turns() {
+                    turns.hold_event(recorder, &hook.payload);
+                }
+                (self.log)(self.hooks.receive(hook)?);
+            }
+            Input::Inbox(Letter::Turn(handler)) => self.turns().map_or((), |turns| turns.hold_handler(handler)),
             Input::Inbox(Letter::GateReached { id, name, connection }) => self.gates.push((id, Hold(name), connection)),
             Input::Inbox(Letter::GateLeft(id)) => self.gates.retain(|(gate, ..)| *gate != id),
             Input::Inbox(Letter::Unreadable(error)) => {
@@ -164,6 +171,25 @@ impl<'a> World<'a> {
             }
         }
         self.calm.disturb();
+        Ok(())
+    }
+
+    fn turns(&mut self) -> Option<&mut Turns> {
+        self.watch.as_mut()?.turns.as_mut()
+    }
+
+    fn give_a_turn(&mut self) -> Result<(), Fault> {
+        let claude = self.front.claude().pid;
+        let is_due = |watch: &&mut Watch| {
+            self.calm.rested()
+                && watch.turns.iter().any(|turns| !turns.is_empty())
+                && !platform::threads_runnable(claude)
+                && !self.sandbox.processes().iter().any(|process| watch.holds_up(process, claude))
+        };
+        if let Some(turns) = self.watch.as_mut().filter(is_due).and_then(|watch| watch.turns.as_mut()) {
+            turns.advance()?;
+            self.calm.disturb();
+        }
         Ok(())
     }
 

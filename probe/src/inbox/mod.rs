@@ -1,8 +1,8 @@
 //! Where the commands that Claude runs report to the run.
 //!
-//! A client sends one line, `hook PID CALLER MICROSECONDS` or `gate NAME`, and for a
-//! hook its payload. It ends when the run closes the connection, so a hook that
-//! Claude waits for is in the trace before Claude goes on.
+//! A client sends one line, `hook PID CALLER MICROSECONDS`, `gate NAME` or `turn PID`. A hook adds its payload, and a
+//! turn the opening of that. It ends when the run closes the connection, so a hook that Claude waits for is in the trace
+//! before Claude goes on.
 
 use crate::base::{limits, threads};
 use serde_json::Value;
@@ -10,10 +10,19 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::{path::Path, time::Duration};
 
-/// Tells `probe gate` where the run listens.
+/// Tells `probe gate` and `probe turn` where the run listens.
 pub const ROOT_VARIABLE: &str = "PROBE_SANDBOX";
 /// Relative to the sandbox's root.
 const SOCKET: &str = "hooks.sock";
+/// So many bytes of a payload tell its event from the others in flight.
+pub const OPENING: usize = 4096;
+
+/// A process that Claude started for an event. Dropping this lets it go.
+pub struct Waiting {
+    pub pid: i32,
+    pub opening: Vec<u8>,
+    pub connection: UnixStream,
+}
 
 pub struct Hook {
     pub pid: i32,
@@ -25,7 +34,8 @@ pub struct Hook {
 }
 
 pub enum Letter {
-    Hook(Hook),
+    Hook(Hook, Waiting),
+    Turn(Waiting),
     /// Shutting the connection down lets the gate go.
     GateReached {
         id: usize,
@@ -40,6 +50,10 @@ pub enum Letter {
 pub fn connect(root: &Path) -> io::Result<UnixStream> {
     std::env::set_current_dir(root)?;
     UnixStream::connect(SOCKET)
+}
+
+pub fn connect_from_inside() -> io::Result<UnixStream> {
+    connect(Path::new(&std::env::var_os(ROOT_VARIABLE).ok_or(io::ErrorKind::NotFound)?))
 }
 
 pub fn wait_for_close(mut run: UnixStream) -> io::Result<()> {
@@ -62,7 +76,15 @@ fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Letter)) -> io::R
     let mut reader = BufReader::new(connection);
     let mut header = String::new();
     reader.by_ref().take(1024).read_line(&mut header)?;
+    let waiting = |pid, payload: &[u8]| {
+        let opening = payload[..payload.len().min(OPENING)].to_vec();
+        connection.try_clone().map(|connection| Waiting { pid, opening, connection })
+    };
     match header.trim_end().split_once(' ') {
+        Some(("turn", pid)) => {
+            let pid = pid.parse().map_err(io::Error::other)?;
+            deliver(Letter::Turn(waiting(pid, &limits::HOOK_PAYLOAD.read(reader)?)?));
+        }
         Some(("gate", name)) => {
             deliver(Letter::GateReached { id, name: name.to_owned(), connection: connection.try_clone()? });
             let _ = io::copy(&mut reader, &mut io::sink());
@@ -77,7 +99,7 @@ fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Letter)) -> io::R
             let cpu = Duration::from_micros(cpu.unsigned_abs().into());
             let bytes = limits::HOOK_PAYLOAD.read(reader)?;
             let payload = Value::Object(serde_json::from_slice(&bytes)?);
-            deliver(Letter::Hook(Hook { pid, caller, cpu, bytes: bytes.len(), payload }));
+            deliver(Letter::Hook(Hook { pid, caller, cpu, bytes: bytes.len(), payload }, waiting(pid, &bytes)?));
         }
         _ => return Err(io::Error::other("the recorder was cut off before it reported")),
     }

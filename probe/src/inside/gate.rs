@@ -2,10 +2,9 @@
 
 use crate::inbox;
 use std::io::{self, Write};
-use std::{env, path::Path};
 
 pub fn wait(name: &str) -> io::Result<()> {
-    let mut run = inbox::connect(Path::new(&env::var_os(inbox::ROOT_VARIABLE).ok_or(io::ErrorKind::NotFound)?))?;
+    let mut run = inbox::connect_from_inside()?;
     run.write_all(format!("gate {name}\n").as_bytes())?;
     inbox::wait_for_close(run)
 }

@@ -3,3 +3,4 @@
 pub mod gate;
 pub mod hook;
 pub mod mcp;
+pub mod turn;

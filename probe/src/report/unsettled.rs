@@ -32,8 +32,8 @@ pub fn section(report: &Report, verbose: bool) -> Section {
 }
 
 pub fn untried(report: &Report) -> Section {
-    let replayed = report.cases.iter().filter(|case| case.runs.is_empty() && case.judgement.unsettled.is_empty());
-    let doubts: BTreeSet<_> = replayed.flat_map(|case| &case.judgement.doubts).collect();
+    let judged = report.cases.iter().filter(|case| case.judgement.unsettled.is_empty());
+    let doubts: BTreeSet<_> = judged.flat_map(|case| &case.judgement.doubts).collect();
     let silences = report.cases.iter().all(|case| case.runs.is_empty());
     let silences = silences.then(|| "the passing of time: --confirm runs the long silences".to_owned());
     let doubts = doubts.iter().map(|doubt| format!("{doubt}: where it passed, only `probe run --tracker` is proof"));

@@ -142,7 +142,7 @@ impl Examiner {
                     Outcome::Blind | Outcome::Ambiguous if !self.goes_by_hooks() => Outcome::Wrong,
                     outcome => outcome,
                 };
-                if live.is_empty() {
+                if live.is_empty() || point.checkpoint.concurrent {
                     sheet.note_order(point, outcome);
                 }
                 if !sheet.is_worsened_by(point, outcome) {

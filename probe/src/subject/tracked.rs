@@ -43,7 +43,8 @@ pub fn complete(report: &mut Report, adapter: &Adapter) -> Result<()> {
     let judged = || report.cases.iter().filter(|case| !case.judgement.words.is_empty());
     let words = || judged().flat_map(|case| &case.judgement.words).filter(|word| !word.is_empty());
     let had_hooks = judged()
-        .any(|case| case.judgement.doubts.is_empty() && case.judgement.words.len() > case.judgement.blind_spots.len());
+        .filter(|case| case.judgement.doubts.is_empty() || !case.runs.is_empty())
+        .any(|case| case.judgement.words.len() > case.judgement.blind_spots.len());
     // Hooks hide their errors, so silence from a tracker means a wrong set-up, and is no verdict.
     if had_hooks && words().next().is_none() {
         let printed = judged().find_map(|case| case.judgement.printed.as_deref());

@@ -18,6 +18,8 @@ pub struct Tracker {
     pub screen: Option<ScreenSource>,
     pub install: Option<String>,
     pub settings: Settings,
+    /// In a live run, its handlers take turns in this order, and do not race.
+    pub turns: Option<Lead>,
     /// Further folders for the sandbox's PATH.
     pub(super) folders: Vec<PathBuf>,
     pub(super) releases: BTreeMap<Version, Dispatch>,
@@ -40,6 +42,13 @@ pub enum ScreenSource {
     Tmux,
 }
 
+/// Whose hook goes first, when those of several agents wait.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Lead {
+    Main,
+    Subagents,
+}
+
 impl Tracker {
     /// A handler that only Claude can decide on counts.
     pub fn subscribes_to(&self, hook: &Value, version: &Version) -> bool {
@@ -49,7 +58,7 @@ impl Tracker {
 
     /// Why replay can say nothing of it.
     pub fn beyond_replay(&self) -> Option<Doubt> {
-        self.screen.map(|_| Doubt::Screen).or(self.settings.handlers.is_empty().then_some(Doubt::NoHooks))
+        self.screen.map(|_| Doubt::Screen).or(self.settings.is_empty().then_some(Doubt::NoHooks))
     }
 
     pub fn release(&self, version: &Version) -> Dispatch {

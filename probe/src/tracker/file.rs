@@ -161,6 +161,7 @@ impl Adapter {
             within: file.within.map(|length| length.0),
             install: file.install.map(At::into_inner),
             screen: file.screen,
+            turns: None,
             state: file.state.into_inner(),
             env: programs.variables.into_iter().chain(file.env).collect(),
             home: file.home,

@@ -1,10 +1,11 @@
 //! The handlers of a hooks block.
 
+use crate::base::text;
 use crate::claude::{dispatch, dispatch::Dispatch, matcher};
 use hookstate::Envelope;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::collections::BTreeMap;
+use serde_json::{Value, json};
+use std::{collections::BTreeMap, path::Path};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Handler {
@@ -51,10 +52,29 @@ struct Group {
 
 /// Drops the handlers that need a model or an MCP server. They keep no state, and would derail a live run's script.
 pub fn keep_deliverable(block: &mut BTreeMap<String, Value>) {
-    let groups = block.values_mut().filter_map(Value::as_array_mut).flatten();
-    for entries in groups.filter_map(|group| group.get_mut("hooks")?.as_array_mut()) {
+    for entries in lists(block.values_mut()) {
         entries.retain(|entry| !["prompt", "agent", "mcp_tool"].iter().any(|kind| entry["type"] == *kind));
     }
+}
+
+/// Puts `probe turn` before each command. At `SessionEnd` there is no time to wait.
+pub fn make_take_turns(block: &mut BTreeMap<String, Value>, probe: &Path) {
+    let events = block.iter_mut().filter(|(event, _)| *event != "SessionEnd").map(|(_, groups)| groups);
+    for entry in lists(events).flatten() {
+        let Ok(Kind::Command { command, args }) = Kind::deserialize(&*entry) else { continue };
+        entry["command"] = match args {
+            Some(args) => {
+                entry["args"] = json!([vec!["turn".to_owned(), command], args].concat());
+                json!(probe)
+            }
+            None => json!(format!("{} turn\n{command}", text::quote(probe))),
+        };
+    }
+}
+
+/// The list of handlers of each group.
+fn lists<'a>(events: impl Iterator<Item = &'a mut Value>) -> impl Iterator<Item = &'a mut Vec<Value>> {
+    events.filter_map(Value::as_array_mut).flatten().filter_map(|group| group.get_mut("hooks")?.as_array_mut())
 }
 
 pub fn parse(block: &BTreeMap<String, Value>) -> Result<Vec<Handler>, String> {

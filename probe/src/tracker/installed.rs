@@ -1,11 +1,11 @@
 //! A tracker inside a sandbox. A live run and a replay share all of this.
 
 use super::described::{ScreenSource, Tracker};
-use super::{reading, settings::Settings, view::View};
+use super::{handler, reading, settings::Settings, view::View};
 use crate::base::{json, shell};
 use crate::claude::{dispatch::PROJECT_VARIABLE, startup};
 use crate::platform::{self, Process};
-use crate::sandbox::Sandbox;
+use crate::{input::hooks, sandbox::Sandbox};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::{cell::RefCell, fs, process::Command, time::Duration};
@@ -60,9 +60,12 @@ impl<'a> Installed<'a> {
 
     /// Less the events that this version lacks, which would stall its start.
     pub fn settings(&self, available: &[String]) -> Value {
-        let Tracker { settings, plugin, .. } = self.tracker;
+        let Tracker { settings, plugin, turns, .. } = self.tracker;
         let block = settings.block.iter().filter(|(event, _)| plugin.is_none() && available.contains(event));
-        let hooks = Value::Object(block.map(|(event, groups)| (event.clone(), groups.clone())).collect());
+        let mut hooks: hooks::Block = block.map(|(event, groups)| (event.clone(), groups.clone())).collect();
+        if turns.is_some() {
+            handler::make_take_turns(&mut hooks, &self.sandbox.program("probe"));
+        }
         let mut all = json!({"hooks": hooks, "env": settings.env});
         plugin.iter().for_each(|plugin| json::merge(&mut all, plugin.settings()));
         all

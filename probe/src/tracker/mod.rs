@@ -16,7 +16,7 @@ pub mod standin;
 mod view;
 mod words;
 
-pub use described::Tracker;
+pub use described::{Lead, Tracker};
 pub use doubt::Doubt;
 pub use file::{Accepted, Adapter, TrackerFile};
 pub use installed::{Installed, POLL, set_up};

@@ -16,6 +16,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn is_empty(&self) -> bool {
+        self.handlers.is_empty()
+    }
+
     pub(super) fn of_file(path: &Path) -> Result<Settings> {
         let file = Value::Object(hooks::read_object(path)?);
         if file["disableAllHooks"] == true {

@@ -2,7 +2,7 @@ use super::{Job, Message, Outcome, Task};
 use crate::base::{interrupt, threads};
 use crate::sandbox::{Spec, Strength};
 use crate::trace::{Event, Failure, Fault, Timed, Trace, Usage};
-use crate::tracker::{Replayed, Settings, Tracker};
+use crate::tracker::{Lead, Replayed, Settings, Tracker};
 use crate::{drive::inspect::Facts, platform::Bind, scenario::Scenario, walk::Guide};
 use anyhow::{Context, Result, anyhow, bail};
 use hookstate::recording::Recording;
@@ -28,6 +28,14 @@ impl Workers {
             tracker: None,
             probe: std::env::current_exe()?.canonicalize().context("cannot find probe's own binary")?,
         })
+    }
+
+    pub fn taking_turns(&self, lead: Lead) -> Self {
+        let mut workers = self.clone();
+        // One with no hooks has nothing to put in order.
+        let hooked = workers.tracker.iter_mut().filter(|tracker| !tracker.settings.is_empty());
+        hooked.for_each(|tracker| tracker.turns = Some(lead));
+        workers
     }
 
     pub fn try_sandbox(&self) -> Result<()> {

@@ -59,6 +59,36 @@ fn a_miss_behind_async_handlers_that_race_needs_a_live_run_and_another_does_not(
 }
 
 #[test]
+fn confirm_runs_async_handlers_in_the_order_of_their_events_and_says_so() {
+    let later = |command: &str| on(json!({"type": "command", "async": true, "command": command}));
+    let hooks = json!({
+        "UserPromptSubmit": later("sleep 1; echo active > ~/state"),
+        "PreToolUse": on(json!({"type": "command", "command": "sh", "args": ["-c", "grep -c Bash > ~/read"]})),
+        "PermissionRequest": later("echo blocked > ~/state"),
+        "PostToolUse": later("test \"$(cat ~/read)\" = 1 && grep -q tool_response && echo active > ~/state"),
+    });
+    let project = with_hooks(STATE, hooks);
+    confirm(&project, "approved-tool-succeeds").exits(1).says("only `probe run --tracker` is proof");
+    let case = &project.json("live.json")["cases"][0];
+    assert_eq!(case["runs"].as_array().unwrap().len(), 1);
+    assert_eq!(case["judgement"]["words"], json!(["blocked", "active", "active"]));
+}
+
+#[test]
+fn confirm_tries_a_race_of_agents_both_ways_whichever_handler_is_slower() {
+    for (failure, prompt) in [("sleep 0.5;", ""), ("", "sleep 0.5;")] {
+        let mut hooks = plain_hooks();
+        hooks["Stop"] = runs(r#"grep -q '"background_tasks":\[\]' && echo idle > ~/state; true"#);
+        hooks["StopFailure"] = runs(&format!("{failure} echo idle > ~/state"));
+        hooks["UserPromptSubmit"] = runs(&format!("{prompt} echo active > ~/state"));
+        let reads = "state.command = 'cat ~/.claude/sessions/*.json >/dev/null; cat ~/state'";
+        let project = with_hooks(&format!("hooks = 'hooks.json'\n{reads}"), hooks);
+        confirm(&project, "background-subagent-fails").exits(1).says("step 6").says("in some orders of a race");
+        assert_eq!(project.json("live.json")["score"]["wrong"], 1);
+    }
+}
+
+#[test]
 fn a_hook_may_wait_while_its_dialog_is_open() {
     let mut hooks = plain_hooks();
     hooks["PermissionRequest"] =
@@ -67,6 +97,11 @@ fn a_hook_may_wait_while_its_dialog_is_open() {
     let project = with_hooks(STATE, hooks);
     check(&project, "approved-tool-succeeds").exits(0);
     project.run(&["approved-tool-succeeds", "--tracker", "tracker.toml"]).exits(0);
+    // Its state rests on the registry and is wrong at the end, so it takes turns in a live run.
+    let reads = "state.command = 'cat ~/.claude/sessions/*.json >/dev/null; sed s/idle/active/ ~/state'";
+    project.write("tracker.toml", format!("hooks = 'hooks.json'\n{reads}"));
+    confirm(&project, "approved-tool-succeeds").exits(1);
+    assert_eq!(project.json("live.json")["cases"][0]["judgement"]["words"], json!(["blocked", "active", "active"]));
 }
 
 #[test]

@@ -1,0 +1,83 @@
+//! Lets a tracker's handlers run one event at a time, in an order that does not depend on the machine.
+//!
+//! The recorder holds Claude at each event, and `probe turn` holds each of the tracker's handlers. Once Claude sleeps,
+//! all that can race is in line. Any of them could have been the slow one, so each order is one that really occurs.
+
+use crate::{inbox::Waiting, trace::Fault, tracker::Lead};
+use hookstate::Envelope;
+use serde_json::Value;
+use std::io::Write;
+
+struct Event {
+    recorder: Waiting,
+    /// 0 is the main thread, and the others count in the order of their first hooks.
+    agent: usize,
+    call: Option<String>,
+}
+
+pub struct Turns {
+    lead: Lead,
+    agents: Vec<String>,
+    events: Vec<Event>,
+    handlers: Vec<Waiting>,
+    /// The recorder of the event whose handlers run.
+    current: Option<Waiting>,
+}
+
+impl Turns {
+    pub fn new(lead: Lead) -> Self {
+        Turns { lead, agents: Vec::new(), events: Vec::new(), handlers: Vec::new(), current: None }
+    }
+
+    pub fn hold_event(&mut self, recorder: Waiting, payload: &Value) {
+        let hook = Envelope::new(payload);
+        // How long Claude stays is part of what a handler meets there.
+        if hook.event() == "SessionEnd" {
+            return (self.events, self.handlers, self.current) = Default::default();
+        }
+        self.agents.extend(hook.agent().filter(|id| !self.agents.iter().any(|known| known == id)).map(str::to_owned));
+        let agent = self.agents.iter().position(|known| Some(known.as_str()) == hook.agent()).map_or(0, |at| at + 1);
+        self.events.push(Event { recorder, agent, call: hook.text("tool_use_id").map(str::to_owned) });
+    }
+
+    pub fn hold_handler(&mut self, handler: Waiting) {
+        self.handlers.push(handler);
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = &Waiting> {
+        self.events.iter().map(|event| &event.recorder).chain(&self.handlers).chain(&self.current)
+    }
+
+    pub fn holds(&self, pid: i32) -> bool {
+        self.waiting().any(|waiting| waiting.pid == pid)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.waiting().next().is_none()
+    }
+
+    /// For when Claude sleeps and no handler runs.
+    pub fn advance(&mut self) -> Result<(), Fault> {
+        if self.current.take().is_some() {
+            return Ok(());
+        }
+        // What is left when no event is belongs to one that is not recorded.
+        let recorder = self.next().map(|index| self.events.remove(index).recorder);
+        let is_due =
+            |handler: &mut Waiting| recorder.as_ref().is_none_or(|it| it.opening.starts_with(&handler.opening));
+        let due: Vec<_> = self.handlers.extract_if(.., is_due).collect();
+        self.current = recorder.filter(|_| !due.is_empty());
+        let cut_off = |_| Fault::unsure("Claude cut off a handler of the tracker's that was waiting for its turn");
+        due.into_iter().try_for_each(|mut handler| handler.connection.write_all(b"go")).map_err(cut_off)
+    }
+
+    /// Pids give the order in which Claude started one agent's hooks. Its calls can end in any.
+    fn next(&self) -> Option<usize> {
+        let agents = self.events.iter().map(|event| event.agent);
+        let agent = if self.lead == Lead::Main { agents.min() } else { agents.max() }?;
+        let its = || self.events.iter().enumerate().filter(|(_, event)| event.agent == agent);
+        let (_, first) = its().min_by_key(|(_, event)| event.recorder.pid)?;
+        let alike = its().filter(|(_, event)| event.call.is_some() == first.call.is_some());
+        alike.min_by_key(|(_, event)| (&event.call, event.recorder.pid)).map(|(index, _)| index)
+    }
+}
