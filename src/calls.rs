@@ -16,7 +16,7 @@ pub(crate) struct Calls(Vec<Call>);
 #[serde(default)]
 pub(crate) struct Call {
     id: Option<String>,
-    tool: String,
+    pub tool: String,
     /// A hash, so that a saved state holds no file contents or secrets.
     input: String,
     pub asking: bool,
@@ -37,9 +37,11 @@ pub(crate) struct Call {
 /// Approving a long call fires nothing, nor does refusing one with feedback.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Doubt {
+pub(crate) enum Doubt {
     /// A later shell command or MCP call runs. One that only reads may run beside the dialog, but is soon over.
     Overtaken,
+    /// Another agent's later dialog has been answered.
+    Outranked,
     /// The user seems to have done something that the dialog would be in the way of.
     #[serde(other)]
     Passed,
@@ -64,9 +66,9 @@ impl Call {
     }
 
     /// Takes its dialog to be answered, if a Notification can still say otherwise.
-    pub fn presume_answered(&mut self) {
+    pub fn presume_answered(&mut self, why: Doubt) {
         if self.asking && !self.announced {
-            (self.asking, self.doubt) = (false, Some(Doubt::Passed));
+            (self.asking, self.doubt) = (false, Some(why));
         }
     }
 
@@ -84,7 +86,7 @@ impl Call {
     }
 
     pub fn asks_by_its_agent_s_hooks(&self) -> bool {
-        self.asking || self.doubt == Some(Doubt::Passed)
+        self.asking || matches!(self.doubt, Some(Doubt::Passed | Doubt::Outranked))
     }
 
     /// Whether no hook has ended its dialog.
@@ -131,6 +133,18 @@ impl Calls {
     pub fn runs(&mut self, such: impl Fn(&Call) -> bool) {
         let mut alike = self.0.iter_mut().filter(|call| call.may_be_asking() && such(call));
         alike.next().into_iter().for_each(|call| (call.asking, call.doubt) = (false, None));
+    }
+
+    /// The one call of a subagent, if it is over at once. Whatever the answer, a hook follows it.
+    pub fn lone_quick_call(&self) -> Option<u64> {
+        let [call] = self.0.as_slice() else { return None };
+        (call.id.is_some() && matches!(call.tool.as_str(), "Read" | "Write" | "Edit" | "Glob" | "Grep"))
+            .then_some(call.rank)
+    }
+
+    /// The inputs of those that have not asked.
+    pub fn unasked(&self) -> Vec<String> {
+        self.0.iter().filter(|call| !call.may_be_asking()).map(|call| call.input.clone()).collect()
     }
 
     fn start(&mut self, started: Call) {
@@ -181,7 +195,7 @@ impl Calls {
 
 /// FNV-1a. The standard hasher may change between Rust releases, and this
 /// value is saved.
-fn fingerprint(input: &Value) -> String {
+pub(crate) fn fingerprint(input: &Value) -> String {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
     format!("{:016x}", input.to_string().bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }

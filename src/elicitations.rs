@@ -43,6 +43,10 @@ impl Elicitations {
         }
     }
 
+    pub fn servers(&self) -> impl Iterator<Item = &String> {
+        self.loose.iter().chain(&self.of_calls)
+    }
+
     pub fn any(&self) -> bool {
         self.any_of_main(|_| true)
     }

@@ -18,6 +18,7 @@ mod calls;
 mod conversation;
 #[cfg(feature = "corpus")]
 pub mod corpus;
+mod dialog;
 mod elicitations;
 mod envelope;
 mod judge;
@@ -30,6 +31,7 @@ mod reducer;
 mod state;
 mod subagents;
 
+pub use dialog::Dialog;
 pub use envelope::Envelope;
 pub use judge::{Judge, Outcome, Point, Points, Twin};
 pub use miss::Miss;

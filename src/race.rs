@@ -2,7 +2,7 @@
 
 use crate::envelope::Envelope;
 use crate::line::Line;
-use std::ops::{ControlFlow, Range};
+use std::{iter, ops::Range};
 
 /// Every order is checked, so a race must stay small.
 const MAX_HOOKS: usize = 64;
@@ -78,32 +78,29 @@ impl<'a> Race<'a> {
         (0..self.hooks.len()).filter(move |&i| placed & (1 << i) == 0 && self.needs[i] & !placed == 0)
     }
 
-    /// Visits each allowed order; the recorded one comes first.
-    fn visit(
-        &self,
-        order: &mut Vec<usize>,
-        placed: u64,
-        each: &mut impl FnMut(&[usize]) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        if order.len() == self.hooks.len() {
-            return each(order);
+    /// Steps to the next allowed order, in the sequence that starts with the recorded one. Returns whether there is one.
+    fn advance(&self, order: &mut Vec<usize>) -> bool {
+        let placed = |order: &[usize]| order.iter().map(|i| 1 << i).sum();
+        while let Some(last) = order.pop() {
+            let mut next = self.ready(placed(order)).find(|later| *later > last);
+            while let Some(hook) = next {
+                order.push(hook);
+                next = self.ready(placed(order)).next();
+            }
+            if order.len() == self.hooks.len() {
+                return true;
+            }
         }
-        for next in self.ready(placed) {
-            order.push(next);
-            self.visit(order, placed | 1 << next, each)?;
-            order.pop();
-        }
-        ControlFlow::Continue(())
+        false
     }
 
-    /// At most one more than the limit.
-    fn orders(&self) -> Vec<Vec<usize>> {
-        let mut found = Vec::new();
-        let _ = self.visit(&mut Vec::new(), 0, &mut |order| {
-            found.push(order.to_vec());
-            if found.len() > MAX_ORDERS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        found
+    fn recorded(&self) -> Vec<usize> {
+        (0..self.hooks.len()).collect()
+    }
+
+    fn has_too_many_orders(&self) -> bool {
+        let mut order = self.recorded();
+        (0..MAX_ORDERS).all(|_| self.advance(&mut order))
     }
 
     /// Main thread first, and its calls in step with each other. The key holds
@@ -156,9 +153,7 @@ fn stable_name<'a>(lines: &'a [Line], agent: &str) -> Option<&'a str> {
 
 /// Where the first stretch that is past the limits starts, and what to do about it.
 pub(crate) fn too_large(lines: &[Line]) -> Option<(usize, String)> {
-    let large = |span: &Range<usize>| {
-        span.len() > MAX_HOOKS || Race::of_handlers(lines, span.clone()).orders().len() > MAX_ORDERS
-    };
+    let large = |span: &Range<usize>| span.len() > MAX_HOOKS || Race::new(lines, span.clone()).has_too_many_orders();
     let cause = format!(
         "this concurrent stretch is past the limit of {MAX_HOOKS} hooks or {MAX_ORDERS} orders; hold one side of the race"
     );
@@ -175,16 +170,17 @@ pub(crate) fn canonical(lines: Vec<Line>) -> Vec<Line> {
 }
 
 pub(crate) fn orders(lines: &[Line]) -> impl Iterator<Item = Vec<&Line>> {
-    let others = spans(lines).into_iter().flat_map(move |span| {
-        let race = Race::of_handlers(lines, span);
-        race.orders().into_iter().skip(1).map(move |order| {
-            let mut moved: Vec<_> = lines.iter().collect();
-            race.rearrange(&mut moved, &order);
-            moved
-        })
+    let races = spans(lines).into_iter().map(|span| Race::of_handlers(lines, span));
+    let mut open: Vec<_> = races.map(|race| (race.recorded(), race)).collect();
+    // All races move on together, so that many cost no more orders than the largest.
+    let others = iter::from_fn(move || {
+        open.retain_mut(|(order, race)| race.advance(order));
+        let mut moved: Vec<_> = open.first().map(|_| lines.iter().collect())?;
+        open.iter().for_each(|(order, race)| race.rearrange(&mut moved, order));
+        Some(moved)
     });
     let late = (0..lines.len()).filter_map(|index| overtaken(lines, index));
-    std::iter::once(lines.iter().collect()).chain(others).chain(late)
+    iter::once(lines.iter().collect()).chain(others).chain(late)
 }
 
 /// The order in which the next prompt overtakes the hook at `index`, if Claude does not wait for that hook and

@@ -76,8 +76,8 @@ impl Recording {
         })
     }
 
-    /// The lines as recorded, and then in every other order that a concurrent
-    /// stretch allows, one stretch at a time. Then come the orders in which a prompt
+    /// The lines as recorded, and then with each concurrent stretch in every
+    /// other order that it allows, all stretches together. Then come the orders in which a prompt
     /// overtakes a hook that Claude does not wait for; those hold only some checkpoints.
     pub fn orders(&self) -> impl Iterator<Item = Vec<&Line>> {
         race::orders(&self.lines)

@@ -1,5 +1,7 @@
-use crate::calls::{Call, Calls};
-use crate::{State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents};
+use crate::calls::{Call, Calls, Doubt, fingerprint};
+use crate::{
+    Dialog, State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::BTreeSet, iter::once, ops::Not};
@@ -60,6 +62,9 @@ pub struct Reducer {
     /// The ids of the latest prompts, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     prompts: Vec<String>,
+    /// The inputs of the main thread's calls that the last batch ended unasked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    refused: Vec<String>,
     /// `/compact` is the turn.
     #[serde(skip_serializing_if = "Not::not")]
     compacting: bool,
@@ -168,6 +173,18 @@ impl Reducer {
         }
     }
 
+    /// Why the [`state`](Self::state) is `Blocked`: the main thread's dialogs, the subagents', and then the servers'.
+    pub fn dialogs(&self) -> Vec<Dialog> {
+        let agents = self.subagents.calls.iter().map(|(agent, calls)| (Some(agent), calls));
+        let calls = once((None, &self.calls)).chain(agents).flat_map(|(agent, calls)| {
+            let dialog =
+                move |call: &Call| Dialog { tool: Some(call.tool.clone()), server: None, agent: agent.cloned() };
+            calls.iter().filter(|call| call.asking).map(dialog)
+        });
+        let questions = self.elicitations.servers().map(|it| Dialog { server: Some(it.clone()), ..Dialog::default() });
+        calls.chain(questions).filter(|_| self.state() == State::Blocked).collect()
+    }
+
     /// The API error that ended the last turn, until the next one starts.
     pub fn failure(&self) -> Option<ApiFailure> {
         self.failure
@@ -257,8 +274,12 @@ impl Reducer {
                 self.elicitations.open(server, self.calls_to(server) > 0);
             }
             "ElicitationResult" => self.elicitations.answer(server),
+            // Once a host has closed the input, Claude refuses a call without waiting for its request's hooks.
+            "PermissionRequest" if self.refused.contains(&fingerprint(hook.input())) => {}
             _ => {
+                let refused = if hook.event() == "PostToolBatch" { self.calls.unasked() } else { Vec::new() };
                 if self.calls.apply(hook, self.next_rank()) {
+                    self.refused = refused;
                     self.activity = Activity::Active;
                     // A queued prompt's turn can start with no UserPromptSubmit.
                     self.note_prompt(hook);
@@ -285,8 +306,11 @@ impl Reducer {
                 || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
         let answered = (dialogs - &self.dialogs_of(agent)).pop_last();
         // The requests of one agent race each other, so their order proves nothing.
-        let passed = |call: &&mut Call| at_keyboard || (Some(call.rank) < answered && !dialogs.contains(&call.rank));
-        self.calls_mut().filter(passed).for_each(Call::presume_answered);
+        let outranked = |call: &&mut Call| Some(call.rank) < answered && !dialogs.contains(&call.rank);
+        self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));
+        let told: Vec<_> = self.subagents.calls.values().filter_map(Calls::lone_quick_call).collect();
+        let passed = self.calls_mut().filter(|call| at_keyboard && !told.contains(&call.rank));
+        passed.for_each(|call| call.presume_answered(Doubt::Passed));
         match (agent, event) {
             (_, "PermissionRequest") => self.queue_taken_up = false,
             (None, "Stop") => (self.queue_taken_up, self.scheduled) = (true, hook.lists_timers()),

@@ -178,3 +178,28 @@ fn a_background_agent_that_starts_again_is_still_one() {
     assert_eq!(state(with_agent(), again.clone()), Active);
     assert_eq!(state(after(working(), [sub(plain("SubagentStart"))]), again), Idle);
 }
+
+#[test]
+fn nothing_is_presumed_of_a_subagent_s_one_quick_call_since_any_answer_fires_a_hook() {
+    let asks = |tool| [sub(of(tool, "PreToolUse")), sub(of(tool, "PermissionRequest")), plain("UserPromptSubmit")];
+    assert_eq!(["Read", "Bash"].map(|tool| in_turn(with_agent(), asks(tool))), [Blocked, Active]);
+    assert_eq!(in_turn(after(with_agent(), [sub(call("PreToolUse", "other"))]), asks("Read")), Active);
+}
+
+#[test]
+fn a_late_end_of_a_turn_takes_back_only_what_its_prompt_implied() {
+    let of = |hook, id| with(hook, "prompt_id", id);
+    let main = [call("PreToolUse", "a"), call("PermissionRequest", "a"), call("PostToolUse", "a")];
+    let first = [plain("UserPromptSubmit"), sub(call("PermissionRequest", "s"))].into_iter().chain(main);
+    let hooks =
+        first.map(|hook| of(hook, "1")).chain([of(plain("UserPromptSubmit"), "2"), of(plain("StopFailure"), "1")]);
+    assert_eq!(state(with_agent(), hooks), Active);
+}
+
+#[test]
+fn a_request_that_comes_after_the_end_of_its_batch_opens_no_dialog() {
+    let refused = || after(working(), [call("PreToolUse", "a"), plain("PostToolBatch")]);
+    assert_eq!(state(refused(), [call("PermissionRequest", "a")]), Active);
+    assert_eq!(state(refused(), [call("PermissionRequest", "b")]), Blocked);
+    assert_eq!(state(refused(), [call("PreToolUse", "a"), call("PermissionRequest", "a")]), Blocked);
+}

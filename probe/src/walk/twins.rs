@@ -50,7 +50,8 @@ pub fn find_twin<E>(
         plainest.with_queue_taken_back().into_iter().flatten().map(|plan| ("with its queue taken back", plan));
     let slow = session.with_a_slow_hook().map(|plan| ("with a slow hook", plan));
     let in_a_terminal = session.in_a_terminal().map(|plan| ("in a terminal", plan));
-    for (how, plan) in taken_back.chain(slow).chain(in_a_terminal) {
+    let approved = session.with_a_silent_answer_approving().map(|plan| ("with a dialog approved", plan));
+    for (how, plan) in taken_back.chain(slow).chain(in_a_terminal).chain(approved) {
         if let Trial::Twin = decide(how, &plan)? {
             return Ok(true);
         }
@@ -94,6 +95,19 @@ impl Session {
         let calls = self.situations[..=place].iter().flat_map(|now| &now.hooks).filter(starts_a_call).count();
         let mut plan = self.plan.clone();
         plan.start.slow_call = Some(calls);
+        Some(plan)
+    }
+
+    /// Approving a long call fires nothing, and nor do some other ways to close its dialog.
+    fn with_a_silent_answer_approving(&self) -> Option<Plan> {
+        let other = |index: usize| {
+            let (here, next) = (&self.situations[index], &self.situations[index + 1]);
+            let yes = Move::Choose(here.dialog.as_ref()?.choices.first()?.clone());
+            (next.hooks.is_empty() && next.dialog.is_none() && self.plan.moves[index] != yes).then_some((index, yes))
+        };
+        let (index, yes) = (self.last_fresh_start()..self.plan.moves.len()).rev().find_map(other)?;
+        let mut plan = self.plan.clone();
+        plan.moves[index] = yes;
         Some(plan)
     }
 
