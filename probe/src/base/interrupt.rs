@@ -3,7 +3,7 @@
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
-use std::{fmt, io};
+use std::{fmt, io, process, thread, time::Duration};
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -22,6 +22,19 @@ pub fn catch_signals() -> io::Result<()> {
     [SIGINT, SIGTERM]
         .into_iter()
         .try_for_each(|signal| signal_hook::flag::register(signal, REQUESTED.clone()).map(drop))
+}
+
+/// For work that has no checks in it, or waits where none can see the signal. Workers and groups end by themselves.
+pub fn exit_soon_after(code: u8) {
+    const GRACE: Duration = Duration::from_millis(700);
+    // Where no thread can be had, the checks are still there.
+    let _ = super::threads::spawn(move || {
+        while check().is_ok() {
+            thread::sleep(Duration::from_millis(100));
+        }
+        thread::sleep(GRACE);
+        process::exit(code.into());
+    });
 }
 
 pub fn request() {

@@ -1,7 +1,8 @@
 //! Plumbing that knows nothing of Claude or of scenarios.
 
-pub mod atomic;
 pub mod child;
+pub mod files;
+pub mod group;
 pub mod interrupt;
 pub mod json;
 pub mod limits;

@@ -1,6 +1,6 @@
 //! Runs somebody else's command, which may crash, hang or flood.
 
-use crate::base::{interrupt, limits, text, threads};
+use crate::base::{files, group::Group, interrupt, limits, text, threads};
 use anyhow::{Context, Result};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -29,24 +29,35 @@ pub fn sh(script: &str) -> Command {
     command
 }
 
+/// What it leaves running goes on, so this is for a sandbox, which ends that.
 pub fn run(command: &mut Command, input: &str, timeout: Duration) -> Result<Ran> {
-    let mut stdin = tempfile::tempfile()?;
-    stdin.write_all(input.as_bytes())?;
-    stdin.rewind()?;
-    finish(command.stdin(stdin), timeout)
+    finish(command.stdin(holding(input)?).process_group(0), timeout)
+}
+
+/// Nothing of it outlasts this call, or probe.
+pub fn run_and_end(command: &mut Command, input: &str, timeout: Duration) -> Result<Ran> {
+    let group = Group::new()?;
+    finish(group.admit(command.stdin(holding(input)?)), timeout)
+}
+
+fn holding(input: &str) -> Result<File> {
+    let mut file = files::scratch()?;
+    file.write_all(input.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 /// Its standard input is a socket, which `/dev/stdin` cannot open.
 pub fn run_on_a_socket(command: &mut Command, input: String, timeout: Duration) -> Result<Ran> {
     let (mut ours, its) = UnixStream::pair()?;
     threads::spawn(move || ours.write_all(input.as_bytes()))?;
-    finish(command.stdin(OwnedFd::from(its)), timeout)
+    finish(command.stdin(OwnedFd::from(its)).process_group(0), timeout)
 }
 
 /// Files stand in for pipes, so a daemon that it leaves running cannot keep us waiting.
 fn finish(command: &mut Command, timeout: Duration) -> Result<Ran> {
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.process_group(0).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let (stdout, stderr) = (files::scratch()?, files::scratch()?);
+    command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let mut child = command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let start = Instant::now();
     let ending = loop {
@@ -62,6 +73,8 @@ fn finish(command: &mut Command, timeout: Duration) -> Result<Ran> {
     };
     if child.try_wait()?.is_none() {
         let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
+        // It may not lead its group.
+        child.kill()?;
         child.wait()?;
     }
     interrupt::check()?;

@@ -21,6 +21,12 @@ pub fn brief(text: &str, width: usize) -> String {
     short
 }
 
+/// Less what XML forbids, and what a terminal would obey.
+pub fn printable(text: &str) -> String {
+    let is_unfit = |c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_unfit, "\u{fffd}")
+}
+
 /// "a, b, c and 4 more".
 pub fn some_of<S: AsRef<str>>(names: impl IntoIterator<Item = S>, shown: usize) -> String {
     let names: Vec<_> = names.into_iter().collect();

@@ -1,7 +1,7 @@
-use crate::{base::atomic, drive::inspect::Facts, install::Lease, worker::Workers};
+use crate::{base::files, drive::inspect::Facts, install::Lease, worker::Workers};
 use anyhow::{Context, Result, ensure};
 use semver::Version;
-use std::{fs, path::Path};
+use std::path::Path;
 
 /// A Claude Code binary, and what it says of itself.
 pub struct Build {
@@ -13,7 +13,7 @@ impl Build {
     /// Asking takes a second, so the answer stays beside the cached binary.
     pub fn from_cache(lease: Lease, version: &Version, workers: &Workers) -> Result<Build> {
         let file = lease.path.with_file_name("facts.json");
-        if let Some(facts) = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        if let Some(facts) = files::text(&file).ok().and_then(|text| serde_json::from_str(&text).ok()) {
             return Ok(Build { lease, facts });
         }
         let facts = workers.inspect(&lease.path).with_context(|| format!("cannot start Claude Code {version}"))?;
@@ -24,7 +24,7 @@ impl Build {
             facts.version
         );
         // A read-only cache only costs that second again.
-        let _ = atomic::write(&file, serde_json::to_string(&facts)?);
+        let _ = files::write(&file, serde_json::to_string(&facts)?);
         Ok(Build { lease, facts })
     }
 

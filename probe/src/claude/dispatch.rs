@@ -39,6 +39,11 @@ pub struct Dispatch {
     pub hyphens: Option<bool>,
 }
 
+/// By its command line: whether a child of Claude's is the Bash tool's shell, or what keeps a Mac awake.
+pub fn is_claude_s_own(command: &str) -> bool {
+    command.contains("pwd -P >") || command.starts_with("caffeinate")
+}
+
 impl Dispatch {
     pub fn learn(recording: &Recording) -> Dispatch {
         let printed = recording.hooks().filter_map(|hook| hook["tool_response"]["stdout"].as_str());

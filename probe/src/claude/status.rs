@@ -3,6 +3,7 @@
 use hookstate::State;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum StatusFile {
@@ -15,7 +16,27 @@ pub enum StatusFile {
 }
 
 pub fn path(home: &Path, pid: i32) -> PathBuf {
-    home.join(format!(".claude/sessions/{pid}.json"))
+    path_in(&home.join(".claude"), pid)
+}
+
+pub fn path_in(config: &Path, pid: i32) -> PathBuf {
+    config.join(format!("sessions/{pid}.json"))
+}
+
+/// Where this process's variables move Claude's own folder to.
+pub fn configured_folder() -> Option<PathBuf> {
+    std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from)
+}
+
+/// The longest that the file is behind a hook.
+pub const LAG: Duration = Duration::from_secs(1);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub status: Option<String>,
+    pub session_id: Option<String>,
+    pub waiting_for: Option<String>,
 }
 
 impl StatusFile {

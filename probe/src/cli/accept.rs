@@ -1,7 +1,7 @@
 //! `probe check --accept`.
 
 use super::console;
-use crate::base::{atomic, text};
+use crate::base::{files, text};
 use crate::verdict::{Cause, Class, Report};
 use crate::{input::Source, input::bad, tracker::TrackerFile};
 use anyhow::Result;
@@ -34,7 +34,7 @@ pub fn write(file: &Path, report: &Report) -> Result<()> {
         if source.parse::<TrackerFile>(&[]).is_err() {
             return Err(bad(format!("{} has its `accept` list inline, so add these by hand:\n{list}", file.display())));
         }
-        atomic::write(file, source.text)?;
+        files::write(file, source.text)?;
     }
     console::note(&format!("Added {} to {}", text::count(entries.len(), "accepted kind"), file.display()));
     Ok(())

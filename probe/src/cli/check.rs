@@ -1,10 +1,12 @@
+use super::console::{self, Progress};
 use super::options::{self, Judged, Recorded, Reports};
-use super::{accept, console::Progress, host::Host, live::Live, origins::Origins, releases::Releases, traces::Traces};
+use super::{accept, host::Host, live::Live, origins::Origins, releases::Releases, traces::Traces};
 use crate::batch::{Comparison, Planned, Runner};
+use crate::report::{annotations, terminal};
 use crate::store::{Store, version_of};
 use crate::tracker::{Doubt, Lead};
 use crate::verdict::{Case, Finding, Grade, Report, Status};
-use crate::{base::parallel, install::Wanted, report::terminal, subject::Examiner, subject::Held};
+use crate::{base::parallel, install::Wanted, subject::Examiner, subject::Held};
 use anyhow::{Context, Result};
 use hookstate::recording::{Checkpoint, Recording};
 use std::{collections::BTreeSet, num::NonZero, time::Duration};
@@ -33,6 +35,9 @@ pub struct Check {
     /// Add an [[accept]] entry to the tracker file for each kind of miss that is found
     #[arg(long, requires = "tracker")]
     accept: bool,
+    /// Also print each finding as a GitHub annotation, on the tracker file
+    #[arg(long)]
+    annotate: bool,
     /// How many to run at once [default: five a core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -85,6 +90,9 @@ impl Check {
         let (replayed, releases) = (examiner.workers().is_some(), if is_a_range { versions } else { Vec::new() });
         let report = Report { orphans: origins.orphans(false), replayed, releases, ..examiner.report(cases, None)? };
         let status = self.reports.publish(&report, true)?;
+        if self.annotate {
+            console::print(&annotations::render(&report, self.judged.tracker.as_deref()))?;
+        }
         self.judged.tracker.iter().filter(|_| self.accept).try_for_each(|file| accept::write(file, &report))?;
         Ok(status)
     }

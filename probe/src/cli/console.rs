@@ -7,9 +7,14 @@ use std::time::Duration;
 
 /// A reader that has had enough is no error, and leaves the exit code as it would be.
 pub fn print(text: &str) -> Result<()> {
+    is_read(text).map(drop)
+}
+
+/// Prints it, and returns whether the reader is still there.
+pub fn is_read(text: &str) -> Result<bool> {
     match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write the output"),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).context("cannot write the output"),
     }
 }
 

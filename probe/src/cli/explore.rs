@@ -1,7 +1,7 @@
 use super::console::{self, Progress};
 use super::options::{self, Judged, Reports};
 use super::{host::Host, traces::Traces};
-use crate::base::{atomic, interrupt, parallel};
+use crate::base::{files, interrupt, parallel};
 use crate::batch::{Haul, Runner, Search, Suspect, Walker};
 use crate::report::{terminal, viewer::Timeline};
 use crate::verdict::{Found, Report, Shard, Status};
@@ -133,9 +133,9 @@ impl Explore {
         // A file that is there may have been worked on, or be another cause's.
         let numbered = (2..).map(|number| format!("{name}-{number}.toml"));
         let mut places = [format!("{name}.toml")].into_iter().chain(numbered).map(|file| self.out.join(file));
-        let is_free = |file: &PathBuf| !file.exists() || fs::read_to_string(file).is_ok_and(|old| old == text);
+        let is_free = |file: &PathBuf| !file.exists() || files::text(file).is_ok_and(|old| old == text);
         let file = places.find(is_free).expect("numbers do not end");
-        atomic::write(&file, &text)?;
+        files::write(&file, &text)?;
         suspect.found(file)
     }
 }

@@ -1,7 +1,7 @@
 use super::console::{self, Progress};
 use super::options::{self, Recorded};
 use super::{config::SandboxChoice, host::Host};
-use crate::base::{atomic, text};
+use crate::base::{files, text};
 use crate::batch::{self, Runner};
 use crate::verdict::Status;
 use crate::{install::Wanted, report::fixtures, scenario, store::Store, trace::Trace};
@@ -54,7 +54,7 @@ impl Export {
 
     fn write(&self, recording: &Recording, inferred: bool, run: Option<&Trace>) -> Result<()> {
         let path = self.folder.join(&recording.header.claude).join(format!("{}.json", recording.header.scenario));
-        atomic::write(&path, fixtures::render(recording, inferred, run))
+        files::write(&path, fixtures::render(recording, inferred, run))
     }
 
     /// Recordings hold no screens, so these take a run.

@@ -3,7 +3,7 @@ use crate::history::{History as Files, Index};
 use crate::input::{self, bad};
 use crate::report::{grid, history::Answer};
 use crate::verdict::Grade;
-use crate::{base::atomic, scenario};
+use crate::{base::files, scenario};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -62,10 +62,10 @@ impl History {
         let cells = line.iter().flat_map(|line| line.stretches()).collect();
         let answer = Answer { word, seen, changes, cells, releases: &history.releases, coverage };
 
-        self.markdown.iter().try_for_each(|file| atomic::write(file, answer.markdown()))?;
+        self.markdown.iter().try_for_each(|file| files::write(file, answer.markdown()))?;
         if let Some(file) = &self.html {
             let rows = history.rows(scenario::built_in()?)?;
-            atomic::write(file, grid::render(&history.releases, &history.lines(&rows))?)?;
+            files::write(file, grid::render(&history.releases, &history.lines(&rows))?)?;
         }
         match (self.markdown.or(self.html), self.json) {
             (Some(_), _) => Ok(()),

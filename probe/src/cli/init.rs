@@ -1,5 +1,5 @@
 use super::{config, console, options, schema::Kind};
-use crate::{base::atomic, input::hooks, store::Store};
+use crate::{base::files, input::hooks, store::Store};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ impl Init {
         for (path, content) in files {
             let exists = Path::new(&path).symlink_metadata().is_ok();
             if !exists {
-                atomic::write(path.as_ref(), content)?;
+                files::write(path.as_ref(), content)?;
             }
             console::print(&format!("{} {path}\n", if exists { "kept " } else { "wrote" }))?;
         }

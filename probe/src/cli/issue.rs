@@ -28,7 +28,7 @@ struct Open {
 }
 
 fn gh(arguments: &[&str], input: &str) -> Result<String> {
-    Ok(shell::run(Command::new("gh").args(arguments), input, Duration::from_secs(120))?.succeeded("gh")?.stdout)
+    Ok(shell::run_and_end(Command::new("gh").args(arguments), input, Duration::from_secs(120))?.succeeded("gh")?.stdout)
 }
 
 impl Issue {
@@ -48,7 +48,8 @@ impl Issue {
                 ("Updated the issue", gh(&["issue", "edit", &number, "--title", &title, "--body-file", "-"], &body)?)
             }
             (Status::Failed, None) => {
-                gh(&["label", "create", label, "--force", "--description", "Kept up to date by probe"], "")?;
+                // This fails for a label that is there, and any other trouble shows in the next call.
+                let _ = gh(&["label", "create", label, "--description", "Kept up to date by probe"], "");
                 (
                     "Opened an issue",
                     gh(&["issue", "create", "--label", label, "--title", &title, "--body-file", "-"], &body)?,

@@ -12,6 +12,7 @@ mod diff;
 mod doctor;
 mod explore;
 mod export;
+mod help;
 mod history;
 mod host;
 mod init;
@@ -34,9 +35,10 @@ mod traces;
 
 use crate::{base::interrupt, input::BadInput, verdict::Status};
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::process::ExitCode;
 
+const INTERRUPTED: u8 = 130;
 const EXAMPLES: &str = "Examples:
   probe init && probe run scenarios/*.toml       set a project up and run its scenario
   probe check --tracker tracker.toml             find where your tracker shows the wrong state
@@ -78,6 +80,8 @@ enum Command {
     Settings(settings::Settings),
     Observe(sessions::Observe),
     Status(sessions::List),
+    Wait(sessions::Wait),
+    Prune(sessions::Prune),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  probe completions bash > ~/.local/share/bash-completion/completions/probe")]
     Completions {
@@ -89,10 +93,17 @@ pub fn main() -> ExitCode {
     if let Some(code) = internal::dispatch() {
         return code;
     }
-    let command = Cli::parse().command;
-    // A filter has nothing to clean up, and waits on its input where no check would see the signal.
+    let command = Cli::from_arg_matches(&help::grouped(Cli::command()).get_matches())
+        .unwrap_or_else(|error| error.exit())
+        .command;
+    // A search has findings to write.
+    if !matches!(command, Command::Explore(_)) {
+        interrupt::exit_soon_after(INTERRUPTED);
+    }
+    // A filter has nothing to clean up.
     let caught = if matches!(command, Command::Reduce(_)) { Ok(()) } else { interrupt::catch_signals() };
-    exit_code(caught.map_err(Into::into).and_then(|()| execute(command)))
+    let outcome = caught.map_err(Into::into).and_then(|()| execute(command));
+    exit_code(outcome.and_then(|status| interrupt::check().map(|()| status)))
 }
 
 fn execute(command: Command) -> Result<Status> {
@@ -105,6 +116,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Merge(merge) => return merge.execute(),
         Command::Doctor(doctor) => return doctor.execute(),
         Command::Export(export) => return export.execute(),
+        Command::Wait(wait) => return wait.execute(),
         Command::Bisect(bisect) => bisect.execute(),
         Command::History(history) => history.execute(),
         Command::Shell(shell) => shell.execute(),
@@ -119,6 +131,7 @@ fn execute(command: Command) -> Result<Status> {
         Command::Settings(settings) => settings.execute(),
         Command::Observe(observe) => observe.execute(),
         Command::Status(status) => status.execute(),
+        Command::Prune(prune) => prune.execute(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "probe", &mut script);
@@ -135,7 +148,7 @@ fn exit_code(outcome: Result<Status>) -> ExitCode {
         Ok(Status::CouldNotTell) => 3,
         Err(_) if interrupt::check().is_err() => {
             console::note("interrupted");
-            130
+            INTERRUPTED
         }
         Err(error) => {
             console::note(format!("error: {error:#}").trim_end());

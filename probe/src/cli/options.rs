@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use super::{config::SandboxChoice, console, host::Host, releases::Releases};
-use crate::base::{atomic, parallel, text};
+use crate::base::{files, parallel, text};
 use crate::claude::{dispatch, events};
 use crate::history::{History, Line};
 use crate::report::{Detail, junit, markdown, terminal, viewer};
@@ -125,7 +125,7 @@ impl Judged {
     /// A tracker gets its workers only once its file is known to be good.
     pub fn examiner(&self, store: &Store, workers: impl FnOnce() -> Result<Workers>) -> Result<Examiner> {
         Ok(Examiner::new(match (&self.reducer, &self.tracker) {
-            (Some(command), _) => Box::new(Filter(command.clone())),
+            (Some(command), _) => Box::new(Filter::new(command.clone())?),
             (_, Some(file)) => {
                 let dispatch = || Ok(vec![scenario::built_in_named(dispatch::SCENARIO)?]);
                 let releases = History::built_in()?.versions();
@@ -181,7 +181,7 @@ impl Reports {
         let detail = Detail { verbose: self.verbose, blind_spots };
         console::print(&terminal::render(report, detail))?;
         let write = |path: &Option<PathBuf>, render: &dyn Fn() -> Result<String>| {
-            path.iter().try_for_each(|path| atomic::write(path, render()?))
+            path.iter().try_for_each(|path| files::write(path, render()?))
         };
         write(&self.json, &|| Ok(serde_json::to_string(report)? + "\n"))?;
         write(&self.junit, &|| junit::render(report))?;

@@ -1,7 +1,7 @@
 //! What a failed run leaves behind.
 
 use super::{console, host::Host};
-use crate::{base::atomic, report::artefacts, trace::Trace, verdict::Case};
+use crate::{base::files, report::artefacts, trace::Trace, verdict::Case};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -22,9 +22,9 @@ impl Traces {
         let folder = self.folder(host).join(case.claude.to_string());
         let path = |ending: &str| folder.join(format!("{}.{ending}", case.scenario));
         let write = || -> Result<PathBuf> {
-            script.into_iter().try_for_each(|script| atomic::write(&path("toml"), script))?;
-            atomic::write(&path("cast"), artefacts::cast(trace))?;
-            atomic::write(&path("trace.jsonl"), artefacts::trace(trace))?;
+            script.into_iter().try_for_each(|script| files::write(&path("toml"), script))?;
+            files::write(&path("cast"), artefacts::cast(trace))?;
+            files::write(&path("trace.jsonl"), artefacts::trace(trace))?;
             Ok(path("trace.jsonl"))
         };
         write().inspect_err(|error| console::note(&format!("warning: {error:#}"))).ok()

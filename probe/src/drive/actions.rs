@@ -10,9 +10,9 @@ use hookstate::recording;
 /// Recordings hold this, so it must not change.
 fn line(action: &Action) -> recording::Action {
     let (name, detail) = match action {
-        Action::Prompt(text) => ("prompt", text.clone()),
-        Action::Type(text) => ("type", text.clone()),
-        Action::Paste(text) => ("paste", text.clone()),
+        Action::Prompt(text) => ("prompt", text.text()),
+        Action::Type(text) => ("type", text.text()),
+        Action::Paste(text) => ("paste", text.text()),
         Action::Choose(label) => ("choose", label.clone()),
         Action::Select(label) => ("select", label.clone()),
         Action::Keys(keys) => ("keys", keys.iter().map(|key| key.name.as_str()).collect::<Vec<_>>().join(" ")),
@@ -37,9 +37,9 @@ impl World<'_> {
         self.model.new_turn();
         self.calm.disturb();
         match action {
-            Action::Prompt(text) => self.prompt(&self.sandbox.values.fill(text))?,
-            Action::Type(text) => self.give(Gesture::Type(&self.sandbox.values.fill(text))),
-            Action::Paste(text) => self.give(Gesture::Paste(&self.sandbox.values.fill(text))),
+            Action::Prompt(text) => self.prompt(&self.sandbox.values.fill(&text.text()))?,
+            Action::Type(text) => self.give(Gesture::Type(&self.sandbox.values.fill(&text.text()))),
+            Action::Paste(text) => self.give(Gesture::Paste(&self.sandbox.values.fill(&text.text()))),
             Action::Choose(label) => self.select(label).and_then(|dialog| self.confirm(&dialog))?,
             Action::Select(label) => drop(self.select(label)?),
             Action::Keys(keys) => keys.iter().try_for_each(|key| self.press(key))?,

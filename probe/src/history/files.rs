@@ -1,7 +1,7 @@
 //! The history's files, built into probe or in a folder.
 
 use super::{cell::Line, index::Index, release::Release, row::Row};
-use crate::base::{atomic, limits, parallel};
+use crate::base::{files, limits, parallel};
 use crate::input::{self, bad};
 use crate::{scenario::Scenario, store::Past};
 use anyhow::Result;
@@ -75,7 +75,7 @@ impl History {
     }
 
     pub fn save_row(&self, row: &Row) -> Result<()> {
-        atomic::write(&self.path(&format!("scenarios/{}", row.scenario.name)), row.to_string())
+        files::write(&self.path(&format!("scenarios/{}", row.scenario.name)), row.to_string())
     }
 
     pub fn save_index(&self, index: &Index) -> Result<()> {
@@ -109,6 +109,6 @@ impl History {
 
     fn write_list(&self, file: &str, items: &[impl Serialize]) -> Result<()> {
         let lines = items.iter().map(|item| Ok(serde_json::to_string(item)? + "\n"));
-        atomic::write(&self.path(file), lines.collect::<Result<String>>()?)
+        files::write(&self.path(file), lines.collect::<Result<String>>()?)
     }
 }

@@ -98,6 +98,7 @@ fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Letter)) -> io::R
             };
             let cpu = Duration::from_micros(cpu.unsigned_abs().into());
             let bytes = limits::HOOK_PAYLOAD.read(reader)?;
+            limits::check_values(&bytes)?;
             let payload = Value::Object(serde_json::from_slice(&bytes)?);
             deliver(Letter::Hook(Hook { pid, caller, cpu, bytes: bytes.len(), payload }, waiting(pid, &bytes)?));
         }

@@ -1,10 +1,10 @@
 use super::{bad, suggestion};
-use crate::base::{limits, limits::Limit};
+use crate::base::{files, limits, limits::Limit};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::{fs::File, ops::Range};
 
 /// A TOML file's text, kept so that any later error can point into it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct Source {
 
 /// Line ends become LF, so that a checkout with CRLF has the same digest.
 pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
-    let bytes = File::open(path).and_then(|file| limit.read(file));
+    let bytes = files::open(path).and_then(|file| limit.read(file));
     let bytes = bytes.map_err(|error| bad(format!("cannot read {}: {error}", path.display())))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {

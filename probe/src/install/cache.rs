@@ -4,6 +4,7 @@
 //! of one. Whoever uses a build holds a shared lock on it, and pruning passes it by.
 
 use super::seal;
+use crate::base::files;
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use semver::Version;
@@ -30,7 +31,7 @@ pub struct Entry {
 
 impl Lease {
     pub fn take(path: &Path) -> std::io::Result<Lease> {
-        let lock = File::open(path)?;
+        let lock = files::open(path)?;
         lock.lock_shared()?;
         // This also fails if it was pruned between the two steps above.
         Ok(Lease { path: path.canonicalize()?, _lock: lock })
@@ -68,7 +69,7 @@ impl Cache {
     /// Runs `change` with an empty scratch folder, one probe at a time. What a
     /// killed probe left there goes first.
     fn exclusively<T>(&self, change: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-        let opened = fs::create_dir_all(self.root.join("builds")).and_then(|()| File::create(self.root.join("lock")));
+        let opened = fs::create_dir_all(self.root.join("builds")).and_then(|()| files::lock(&self.root.join("lock")));
         let lock = opened.with_context(|| format!("cannot write the cache at {}", self.root.display()))?;
         while let Err(refusal) = lock.try_lock() {
             if let fs::TryLockError::Error(error) = refusal {
@@ -79,7 +80,7 @@ impl Cache {
         }
         let scratch = self.root.join("partial");
         let _ = fs::remove_dir_all(&scratch);
-        // A killed probe's npm may still write here, so each takes a folder of its own.
+        // A killed probe's npm may write here for a moment yet, so each takes a folder of its own.
         fs::create_dir_all(&scratch)?;
         let result = change(tempfile::tempdir_in(&scratch)?.path());
         let _ = fs::remove_dir(&scratch);
@@ -124,7 +125,7 @@ impl Cache {
         self.exclusively(|scratch| {
             let mut removed = Vec::new();
             for entry in self.list().into_iter().skip(keep) {
-                let binary = File::open(self.folder(&entry.version).join("claude"))?;
+                let binary = files::open(&self.folder(&entry.version).join("claude"))?;
                 if binary.try_lock().is_ok() {
                     fs::rename(self.folder(&entry.version), scratch.join(entry.version.to_string()))?;
                     removed.push(entry);

@@ -1,6 +1,7 @@
 //! The `npm` client does all the networking, so the user's mirror, proxy and
 //! integrity checks apply.
 
+use crate::base::{files, group::Group};
 use crate::base::{interrupt, json, text};
 use crate::platform;
 use anyhow::{Context, Result, bail};
@@ -28,8 +29,10 @@ pub struct Releases {
 }
 
 fn npm(command: &mut Command) -> Result<String> {
-    let (mut output, mut errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command
+    let (mut output, mut errors) = (files::scratch()?, files::scratch()?);
+    let group = Group::new()?;
+    group
+        .admit(command)
         .args(["--loglevel=error", "--no-update-notifier"])
         .stdin(Stdio::null())
         .stdout(output.try_clone()?)

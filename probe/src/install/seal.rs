@@ -1,13 +1,14 @@
 //! Whether a cached binary is still the one that was fetched. A damaged one can start and then crash.
 
-use std::fs::{self, File};
+use crate::base::files;
+use std::fs;
 use std::io::{self, BufReader};
 use std::{os::unix::fs::FileExt, path::Path};
 
 const FILE: &str = "checksum";
 
 fn checksum(binary: &Path) -> io::Result<String> {
-    let mut reader = flate2::CrcReader::new(File::open(binary)?);
+    let mut reader = flate2::CrcReader::new(files::open(binary)?);
     let length = io::copy(&mut BufReader::with_capacity(1 << 18, &mut reader), &mut io::sink())?;
     Ok(format!("{length} bytes, CRC-32 {:08x}\n", reader.crc().sum()))
 }
@@ -17,7 +18,7 @@ pub fn write(binary: &Path) -> io::Result<()> {
 }
 
 pub fn holds(binary: &Path) -> bool {
-    match fs::read_to_string(binary.with_file_name(FILE)) {
+    match files::text(&binary.with_file_name(FILE)) {
         Ok(sealed) => checksum(binary).is_ok_and(|now| now == sealed),
         Err(_) => is_complete(binary).unwrap_or(false),
     }
@@ -25,7 +26,7 @@ pub fn holds(binary: &Path) -> bool {
 
 /// For a build that was cached with no checksum: an ELF file ends with its table of sections.
 fn is_complete(binary: &Path) -> io::Result<bool> {
-    let (file, mut header) = (File::open(binary)?, [0; 64]);
+    let (file, mut header) = (files::open(binary)?, [0; 64]);
     file.read_exact_at(&mut header, 0)?;
     let number =
         |range: std::ops::Range<usize>| header[range].iter().rev().fold(0, |sum, byte| sum << 8 | u64::from(*byte));

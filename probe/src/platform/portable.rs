@@ -55,12 +55,17 @@ pub fn command_line(pid: i32) -> String {
     ps(&["-ww", "-o", "command=", "-p", &pid.to_string()]).map(|(_, text)| text).unwrap_or_default()
 }
 
-pub fn has_variable(pid: i32, name: &str) -> bool {
-    ps(&["-Eww", "-o", "command=", "-p", &pid.to_string()]).is_ok_and(|(_, text)| text.contains(&format!(" {name}=")))
+/// macOS hides the variables of its own programs, the shells among them.
+pub fn has_variable(_pid: i32, _name: &str) -> Option<bool> {
+    None
 }
 
-pub fn pid_namespace() -> io::Result<String> {
-    Ok(String::new())
+/// A Mac's host name changes with the network.
+pub fn place() -> io::Result<String> {
+    let listed = Command::new("/usr/sbin/ioreg").args(["-rd1", "-c", "IOPlatformExpertDevice"]).output()?.stdout;
+    let listed = String::from_utf8_lossy(&listed);
+    let id = listed.lines().find(|line| line.contains("IOPlatformUUID")).and_then(|line| line.split('"').nth(3));
+    id.map(str::to_owned).ok_or_else(|| io::Error::other("ioreg gives this machine no id"))
 }
 
 /// Nothing adopts orphans here, so a process once seen below us stays on the list.

@@ -1,6 +1,7 @@
 //! One suite per version. A finding is a failure, and "could not tell" is an error.
 
 use super::{notes, summary};
+use crate::base::text;
 use crate::verdict::{Case, Finding, Report, Score, Status};
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -26,7 +27,7 @@ pub fn render(report: &Report) -> Result<String> {
         suite.add_test_cases(cases.into_iter().map(test_case));
         junit.add_test_suite(suite);
     }
-    Ok(junit.to_string()?)
+    Ok(text::printable(&junit.to_string()?))
 }
 
 fn test_case(case: &Case) -> TestCase {

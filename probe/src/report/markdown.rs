@@ -1,6 +1,7 @@
 //! The report for a job summary or an issue.
 
 use super::{section::Detail, summary, tally};
+use crate::base::text::{indent, printable};
 use crate::verdict::{Report, Status};
 
 /// GitHub refuses an issue's body past 65,536 characters.
@@ -14,12 +15,12 @@ pub fn escape(text: &str) -> String {
         c if c.is_control() => " ".to_owned(),
         c => c.to_string(),
     };
-    text.chars().map(escaped).collect()
+    printable(&text.chars().map(escaped).collect::<String>())
 }
 
 /// An indented block has no fence that its text could close.
 pub fn block(text: &str, depth: usize) -> String {
-    crate::base::text::indent(&text.replace('\r', " "), &" ".repeat(depth + 4))
+    indent(&printable(&text.replace('\r', " ")), &" ".repeat(depth + 4))
 }
 
 pub fn title(report: &Report) -> String {

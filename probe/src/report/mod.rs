@@ -1,5 +1,6 @@
 //! Turns results into text. Nothing here runs or judges anything.
 
+pub mod annotations;
 pub mod artefacts;
 pub mod bisect;
 pub mod catalogue;
@@ -17,6 +18,7 @@ mod paint;
 pub mod payloads;
 mod ranges;
 mod section;
+pub mod sessions;
 pub mod show;
 mod summary;
 mod tally;

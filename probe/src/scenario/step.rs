@@ -27,11 +27,25 @@ pub enum StepKind {
     Checkpoint(Checkpoint),
 }
 
+/// Written out only when its step is played, so that memory follows the file's size.
+#[derive(Clone, Debug)]
+pub struct Repeated(String, usize);
+
+impl Repeated {
+    pub fn text(&self) -> String {
+        self.0.repeat(self.1)
+    }
+
+    fn is_blank(&self) -> bool {
+        self.0.trim().is_empty() || self.1 == 0
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Action {
-    Prompt(String),
-    Type(String),
-    Paste(String),
+    Prompt(Repeated),
+    Type(Repeated),
+    Paste(Repeated),
     Choose(String),
     Select(String),
     Keys(Vec<Key>),
@@ -156,7 +170,7 @@ impl StepEntry {
         limits::SCRIPTED_TEXT
             .check(text.map_or(0, String::len).saturating_mul(times))
             .map_err(|error| error.to_string())?;
-        let repeated = |text: Option<String>| text.map(|text| text.repeat(times));
+        let repeated = |text: Option<String>| text.map(|text| Repeated(text, times));
         let release =
             self.release.map(|entry| entry.into_hold().ok_or("`release = false` does nothing; remove the step"));
         let act = |action: Option<Action>| action.map(Lead::Act);
@@ -175,10 +189,10 @@ impl StepEntry {
             ("quiet", self.quiet.map(|length| Lead::Reach(Goal::Quiet(length.0)))),
         ];
         let list = |clauses: Option<OneOrMany<Clause>>| clauses.map(OneOrMany::into_vec).unwrap_or_default();
+        let empty = || Err("this step's text is empty".to_owned());
         match exactly_one("a step", keys)? {
-            Lead::Act(Action::Prompt(text) | Action::Choose(text) | Action::Select(text)) if text.trim().is_empty() => {
-                Err("this step's text is empty".to_owned())
-            }
+            Lead::Act(Action::Prompt(text)) if text.is_blank() => empty(),
+            Lead::Act(Action::Choose(text) | Action::Select(text)) if text.trim().is_empty() => empty(),
             Lead::Act(action) => {
                 let of_checkpoints = [
                     ("until", self.until.is_some()),

@@ -1,6 +1,6 @@
 //! Where recordings are kept.
 
-use crate::base::{atomic, limits};
+use crate::base::{files, limits};
 use crate::input::{self, bad};
 use anyhow::{Context, Result};
 use hookstate::{corpus, recording::Recording};
@@ -178,9 +178,9 @@ impl Store {
         let folder = self.folder().context("the built-in recordings cannot be changed")?;
         let path = folder.join(&recording.header.claude).join(format!("{}.jsonl", recording.header.scenario));
         let text = recording.to_string();
-        let changed = fs::read(&path).ok().is_none_or(|old| old != text.as_bytes());
+        let changed = files::text(&path).ok().is_none_or(|old| old != text);
         if changed {
-            atomic::write(&path, text)?;
+            files::write(&path, text)?;
         }
         Ok(changed)
     }
@@ -188,6 +188,7 @@ impl Store {
     pub fn read_file(path: &Path) -> Result<Recording> {
         let refuse = |line: usize, cause: &str| bad(format!("{}:{line}: {cause}", path.display()));
         let text = input::read_text(path, limits::RECORDING)?;
+        limits::check_values(text.as_bytes()).map_err(|error| bad(format!("{}: {error}", path.display())))?;
         let recording: Recording =
             text.parse().map_err(|error: hookstate::recording::Error| refuse(error.line, &error.cause))?;
         recording.header.claude.parse::<Version>().map_err(|_| refuse(1, "the header's `claude` is not a version"))?;

@@ -1,16 +1,17 @@
 //! Gets a subject's words, has the library's judge decide each, and has each miss explained.
 
 use super::{interface::Subject, tracked};
+use crate::base::{interrupt, limits::ALL_ORDERS};
 use crate::store::{Store, version_of};
 use crate::tracker::{Accepted, Adapter, Doubt, Replayed};
 use crate::verdict::{Case, Class, Diagnosis, Judgement, Notifications, Report, Sheet};
-use crate::{claude::events, platform, sandbox::Strength, worker::Workers};
+use crate::{claude::events, input::bad, platform, sandbox::Strength, worker::Workers};
 use anyhow::{Context, Result};
 use hookstate::recording::{Checkpoint, Line, Recording};
 use hookstate::{Judge, Outcome, Point, State};
 use semver::Version;
 use serde_json::Value;
-use std::{collections::BTreeSet, sync::OnceLock};
+use std::{cell::LazyCell, collections::BTreeSet, sync::OnceLock};
 
 pub struct Examiner {
     subject: Box<dyn Subject>,
@@ -123,8 +124,12 @@ impl Examiner {
         let seen = live.iter().map(|words| {
             Ok((recording.lines.iter().collect(), Replayed { words: words.clone(), ..Replayed::default() }))
         });
+        if live.is_empty() {
+            check_cost(recording)?;
+        }
+        let mut reordered = recording.clone();
         let replayed = recording.orders().take_while(|_| live.is_empty()).map(|order| {
-            let mut reordered = recording.clone();
+            interrupt::check()?;
             reordered.lines = order.iter().copied().cloned().collect();
             self.subject.replay(&reordered).map(|replayed| (order, replayed))
         });
@@ -218,6 +223,13 @@ impl Examiner {
         let word = self.subject.replay(&extended)?.words.pop().unwrap_or_default();
         Ok(self.meaning(&word).contains(&checkpoint.state))
     }
+}
+
+fn check_cost(recording: &Recording) -> Result<()> {
+    // Most have one order, and so need not be measured.
+    let size = LazyCell::new(|| recording.to_string().len());
+    let checked = (1..).zip(recording.orders()).skip(1).try_for_each(|(orders, _)| ALL_ORDERS.check(orders * *size));
+    checked.map_err(|error| bad(error.to_string()))
 }
 
 fn accepts(entry: &Accepted, recording: &Recording, miss: &Diagnosis) -> bool {

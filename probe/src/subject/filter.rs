@@ -1,5 +1,5 @@
 use super::interface::{Subject, at_checkpoints};
-use crate::base::{shell, text};
+use crate::base::{files, shell, text};
 use crate::tracker::Replayed;
 use anyhow::{Result, bail};
 use hookstate::{State, recording::Recording};
@@ -8,7 +8,15 @@ use std::time::Duration;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A command that reads envelopes and prints states.
-pub struct Filter(pub String);
+pub struct Filter(String);
+
+impl Filter {
+    pub fn new(command: String) -> Result<Filter> {
+        // Later, the error would read as the command's.
+        files::scratch()?;
+        Ok(Filter(command))
+    }
+}
 
 impl Subject for Filter {
     fn name(&self) -> String {
@@ -17,7 +25,7 @@ impl Subject for Filter {
 
     fn replay(&self, recording: &Recording) -> Result<Replayed> {
         let input: String = recording.hooks().map(|hook| format!("{hook}\n")).collect();
-        let ran = shell::run(&mut shell::sh(&self.0), &input, TIMEOUT)?.succeeded("it")?;
+        let ran = shell::run_and_end(&mut shell::sh(&self.0), &input, TIMEOUT)?.succeeded("it")?;
         let words: Vec<_> = ran.stdout.lines().map(|line| line.trim().to_owned()).collect();
         if let Some(word) = words.iter().find(|word| State::ALL.iter().all(|state| state.as_str() != *word)) {
             let word = text::brief(word, 200);

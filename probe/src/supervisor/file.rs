@@ -1,13 +1,13 @@
 //! One session's state file.
 
-use crate::base::{atomic, limits};
-use crate::{input, platform};
+use crate::base::{files, limits};
+use crate::input;
 use anyhow::{Context, Result};
 use hookstate::Reducer;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
+use std::{fmt, fs, fs::File, io};
 
 const FORMAT: u64 = 1;
 
@@ -19,11 +19,20 @@ pub struct StateFile {
     pub cwd: Option<String>,
     /// Unix time of the last hook.
     pub updated: Option<u64>,
+    /// Unix time of the hook that made the state what it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<u64>,
+    /// Claude's own folder, as the session's variables name it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config: Option<PathBuf>,
+    /// The session has ended, and its process has yet to start the next.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hands_over: bool,
     /// `None` when the process table could not be read.
     #[serde(deserialize_with = "whole_or_none")]
     pub process: Option<Identity>,
     pub reducer: Reducer,
-    /// The reducer was lost, and no hook has settled the state since.
+    /// The reducer or a hook was lost, and no hook has settled the state since.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_doubt: bool,
 }
@@ -39,10 +48,6 @@ pub struct Identity {
 /// Part of an identity would match no process, and so pass for a death.
 fn whole_or_none<'de, D: Deserializer<'de>>(saved: D) -> Result<Option<Identity>, D::Error> {
     Ok(serde_json::from_value(Value::deserialize(saved)?).ok())
-}
-
-pub fn place() -> Result<String> {
-    Ok(format!("{} {}", nix::unistd::gethostname()?.display(), platform::pid_namespace()?))
 }
 
 /// The file is not damaged, and must be left alone.
@@ -62,6 +67,12 @@ impl StateFile {
             false => format!("%{byte:02x}"),
         };
         folder.join(session.bytes().map(safe).collect::<String>() + ".json")
+    }
+
+    /// The state file is replaced at each write, so the lock is on another.
+    pub fn lock(path: &Path) -> io::Result<File> {
+        let lock = files::lock(&path.with_extension("lock"))?;
+        lock.lock().map(|()| lock)
     }
 
     pub fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -89,6 +100,10 @@ impl StateFile {
     pub fn write(&self, path: &Path) -> Result<()> {
         let mut saved = json!(self);
         saved["format"] = FORMAT.into();
-        atomic::write(path, format!("{saved}\n"))
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            fs::remove_file(path)?;
+        }
+        // An old state must not go on showing, as on a full disk. An empty file counts as damaged.
+        files::write(path, format!("{saved}\n")).inspect_err(|_| drop(File::create(path)))
     }
 }

@@ -2,10 +2,12 @@
 
 mod file;
 mod observe;
+mod own_word;
+mod payload;
 mod status;
 
 pub use observe::observe;
-pub use status::{Row, status};
+pub use status::{Row, prune, status};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;

@@ -3,8 +3,8 @@
 use super::described::{ScreenSource, Tracker};
 use super::{handler, reading, settings::Settings, view::View};
 use crate::base::{json, shell};
-use crate::claude::{dispatch::PROJECT_VARIABLE, startup};
-use crate::platform::{self, Process};
+use crate::claude::{dispatch, dispatch::PROJECT_VARIABLE, startup};
+use crate::platform::{self, Life, Process};
 use crate::{input::hooks, sandbox::Sandbox};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -90,10 +90,12 @@ impl<'a> Installed<'a> {
 
     /// Whether this is a hook command of Claude's, such as an `async` one, that has yet to write its state.
     pub fn is_at_work(&self, process: &Process, claude: i32) -> bool {
-        let scripted = |line: String| ["probe gate", "probe mcp"].iter().any(|own| line.contains(own));
-        process.parent == claude
-            && platform::has_variable(process.pid, PROJECT_VARIABLE)
-            && !scripted(platform::command_line(process.pid))
+        let is_a_hook = |line: String| {
+            !["probe gate", "probe mcp"].iter().any(|own| line.contains(own))
+                && platform::has_variable(process.pid, PROJECT_VARIABLE)
+                    .unwrap_or_else(|| !dispatch::is_claude_s_own(&line))
+        };
+        process.parent == claude && process.life != Life::Zombie && is_a_hook(platform::command_line(process.pid))
     }
 
     /// The tracker's word for the state, or nothing.

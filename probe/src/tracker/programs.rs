@@ -1,10 +1,11 @@
 //! What a program needs beside itself: its interpreter, and its packages.
 
+use crate::base::files;
 use crate::{base::shell, platform::Bind};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::{fs, fs::File, process::Command, time::Duration};
+use std::{process::Command, time::Duration};
 
 /// The sandbox has these anyway.
 const SYSTEM: &[&str] = &["/usr", "/bin", "/lib", "/nix/store"];
@@ -77,7 +78,7 @@ impl Programs {
             _ => {}
         }
         let mut line = String::new();
-        let _ = File::open(&real).and_then(|file| BufReader::new(file.take(1024)).read_line(&mut line));
+        let _ = files::open(&real).and_then(|file| BufReader::new(file.take(1024)).read_line(&mut line));
         let mut words = line.strip_prefix("#!").unwrap_or_default().split_whitespace();
         match words.next().map(Path::new) {
             Some(env) if env.ends_with("env") => {
@@ -96,14 +97,14 @@ impl Programs {
         self.show(venv);
         let python = venv.join("bin/python");
         // The link may go through a folder that is a link too, as uv's do.
-        let config = fs::read_to_string(venv.join("pyvenv.cfg")).unwrap_or_default();
+        let config = files::text(&venv.join("pyvenv.cfg")).unwrap_or_default();
         let home = config.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "home");
         if let Some(prefix) = home.and_then(|(_, bin)| Path::new(bin.trim()).parent()).filter(|it| it.is_symlink()) {
             self.show(prefix);
         }
         self.follow(&python);
         // An editable install names the folder of its source.
-        for list in matches(venv, "lib/python*/site-packages/*.pth").iter().flat_map(fs::read_to_string) {
+        for list in matches(venv, "lib/python*/site-packages/*.pth").iter().flat_map(|list| files::text(list)) {
             list.lines().map(Path::new).filter(|path| path.is_absolute() && path.is_dir()).for_each(|it| self.show(it));
         }
     }

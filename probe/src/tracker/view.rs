@@ -1,6 +1,6 @@
 //! What a tracker that reads the screen gets to see of a live run.
 
-use crate::base::{atomic, shell, threads};
+use crate::base::{files, shell, threads};
 use crate::sandbox::Sandbox;
 use crate::terminal::{COLUMNS, ROWS, Screen};
 use anyhow::{Context, Result};
@@ -62,8 +62,8 @@ impl View {
 
     /// Brings the screen's files and the pane up to date.
     pub(super) fn publish(&mut self, patience: Duration) -> Result<()> {
-        atomic::write(&self.folder.join("screen"), self.screen.text())?;
-        atomic::write(&self.folder.join("title"), self.screen.title())?;
+        files::write(&self.folder.join("screen"), self.screen.text())?;
+        files::write(&self.folder.join("title"), self.screen.title())?;
         self.pane.iter_mut().try_for_each(|pane| {
             pane.terminal.write_all(STATUS.0.as_bytes())?;
             pane.drawn.recv_timeout(patience).context("tmux does not draw the pane")

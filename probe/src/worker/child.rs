@@ -6,21 +6,35 @@ use crate::{drive, platform, sandbox::Sandbox, scenario::Scenario};
 use anyhow::{Context, Result};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
-use std::io::{self, BufWriter, Write};
+use nix::{errno::Errno, fcntl::FcntlArg, fcntl::OFlag, fcntl::fcntl};
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
-use std::{cell::RefCell, os::fd::AsFd};
+use std::{cell::RefCell, collections::VecDeque, os::fd::AsFd};
+
+/// Each write wakes the parent.
+const BATCH: usize = 64 * 1024;
 
 /// `probe worker`.
 pub fn serve() {
-    let output = RefCell::new(BufWriter::with_capacity(64 * 1024, io::stdout()));
+    // A parent that is stopped, as by Ctrl-Z, reads nothing, and the run's deadlines must not pass meanwhile.
+    let set_flags = |flags| _ = fcntl(io::stdout(), FcntlArg::F_SETFL(flags));
+    set_flags(OFlag::O_NONBLOCK);
+    let unsent = RefCell::new(VecDeque::new());
     let send = |message: &Message, flush: bool| {
-        let mut output = output.borrow_mut();
-        let line = serde_json::to_string(message).expect("a message is plain data");
+        let mut unsent = unsent.borrow_mut();
+        let _ = writeln!(unsent, "{}", serde_json::to_string(message).expect("a message is plain data"));
         // A parent that is gone closes our input too, and that ends the job.
-        let _ = writeln!(output, "{line}").and_then(|()| if flush { output.flush() } else { Ok(()) });
+        while unsent.len() > if flush { 0 } else { BATCH } {
+            match nix::unistd::write(io::stdout(), unsent.as_slices().0) {
+                Ok(sent) => drop(unsent.drain(..sent)),
+                Err(Errno::EINTR) => {}
+                Err(_) => break,
+            }
+        }
     };
     let outcome =
         work(&send).or_else(|error| error.downcast().map(Outcome::NoNamespaces)).map_err(|error| format!("{error:#}"));
+    set_flags(OFlag::empty());
     send(&Message::Done(outcome), true);
 }
 

@@ -131,6 +131,7 @@ fn leaves_nothing(sandbox: &str, signal: Option<Signal>, code: Option<i32>) {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn nothing_outlives_a_time_out_ctrl_c_or_sigkill_in_the_strict_sandbox() {
     leaves_nothing("strict", None, Some(1));
     leaves_nothing("strict", Some(Signal::SIGINT), Some(130));
@@ -138,6 +139,7 @@ fn nothing_outlives_a_time_out_ctrl_c_or_sigkill_in_the_strict_sandbox() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn nothing_outlives_a_time_out_ctrl_c_or_sigkill_in_the_light_sandbox() {
     leaves_nothing("light", None, Some(1));
     leaves_nothing("light", Some(Signal::SIGINT), Some(130));
@@ -151,6 +153,7 @@ fn without_namespaces(project: &Project, arguments: &str) -> Outcome {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn without_namespaces_the_light_sandbox_records_the_same_and_says_what_it_is() {
     let project = Project::new();
     for name in ["approved-tool-fails", "bypass-consent-accepted", "background-shell"] {
@@ -178,6 +181,7 @@ fn without_namespaces_the_light_sandbox_records_the_same_and_says_what_it_is() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn the_light_sandbox_has_its_own_home_and_variables_and_a_refusing_proxy() {
     let project = Project::new();
     let script = r#"echo "$HOME ${OPERATOR_SECRET:-unset}"; exec 3<>"/dev/tcp/127.0.0.1/${https_proxy##*:}"
@@ -192,6 +196,7 @@ fn the_light_sandbox_has_its_own_home_and_variables_and_a_refusing_proxy() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn doctor_names_managed_settings_that_would_apply() {
     let project = Project::new();
     let script = "mount -t tmpfs none /etc; mkdir /etc/claude-code; \"$PROBE\" doctor; echo 'sandbox = \"light\"' > probe.toml; \"$PROBE\" doctor";
@@ -221,6 +226,7 @@ fn a_tracker_sees_only_the_paths_that_it_names_and_cannot_write_them() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn the_action_s_step_works_where_a_stock_runner_has_no_namespaces() {
     let project = Project::new();
     project.probe(&["init"]).exits(0);
@@ -230,14 +236,15 @@ fn the_action_s_step_works_where_a_stock_runner_has_no_namespaces() {
     project.script("bin/probe", "exec \"$PROBE\" \"$@\"");
     let script = "echo 0 > /proc/sys/user/max_user_namespaces; export PATH=\"$PWD/bin:$PATH\"
         export GITHUB_OUTPUT=outputs GITHUB_STEP_SUMMARY=summary RUNNER_TEMP=temp FAIL_ON=value TRACKER=tracker.toml
+        export MODE=run NAME=all
         SCENARIOS='scenarios/*.toml' SHARD=1/1 MERGE=false bash \"$STEP\"
-        mkdir temp/probe-shards; mv temp/probe-report temp/probe-shards/1
+        mkdir -p temp/probe-shards/all; mv temp/probe-report temp/probe-shards/all/1
         SHARD= MERGE=true bash \"$STEP\"";
+    project.write("temp/probe-cache/builds/2.1.1/claude", "").write("temp/probe-cache/builds/2.1.2/claude", "");
     Outcome::of(project.in_namespaces(script).env("STEP", repo(".github/action-step.sh")).env("CLAUDE", &*CLAUDE))
         .exits(0);
-    let outputs = project.read("outputs");
-    assert!(outputs.starts_with("code=0\nartifact=probe-shard-1\nreported=true\nbuilds="), "{outputs}");
-    assert!(outputs.ends_with("code=0\nartifact=probe-report\nreported=true\n"), "{outputs}");
+    let outputs = r"^code=0\nartifact=probe-shard-all\.1\.\d+\nreported=true\nbuilds=2\.1\.\d\ncode=0\nartifact=probe-report-all\.\d+\nreported=true\n$";
+    assert!(regex_lite::Regex::new(outputs).unwrap().is_match(&project.read("outputs")), "{}", project.read("outputs"));
     assert!(project.read("summary").starts_with("## No finding") && project.read("summary").contains("Sandbox: light"));
     assert!(project.path("temp/probe-report/report.html").exists());
 }

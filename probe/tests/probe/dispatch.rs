@@ -147,21 +147,25 @@ fn holds_on(version: &str) {
 }
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn on_2_1_159() {
     holds_on("2.1.159");
 }
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn on_2_1_237() {
     holds_on("2.1.237");
 }
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn on_2_1_259() {
     holds_on("2.1.259");
 }
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn on_2_1_358() {
     holds_on("2.1.358");
 }

@@ -61,3 +61,14 @@ fn every_event_and_tool_that_the_newest_version_has_is_in_one_of_its_recordings(
     }
     assert_eq!(had, BTreeSet::new());
 }
+
+#[test]
+fn the_help_has_every_command_in_a_group() {
+    let project = Project::new();
+    let (help, script) = (project.probe(&["--help"]).exits(0), project.probe(&["completions", "fish"]).stdout);
+    let listed =
+        script.lines().filter(|line| line.contains("needs_command")).filter_map(|line| line.split_once("-a \""));
+    let commands: Vec<_> = listed.filter_map(|(_, rest)| rest.split('"').next()).filter(|it| *it != "help").collect();
+    assert!(commands.contains(&"check"), "{script}");
+    commands.iter().fold(help.says("Test a tracker:"), |help, command| help.says(&format!("\n  {command} ")));
+}

@@ -119,6 +119,7 @@ fn a_probe_killed_in_the_middle_of_a_write_leaves_the_old_recording_whole() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn a_full_disk_leaves_the_old_recording_whole() {
     let project = Project::new();
     project.write("plain-turn.toml", std::fs::read(scenario("plain-turn")).unwrap());

@@ -19,6 +19,7 @@ fn running(program: &str, command: &str) -> Project {
 }
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn a_venv_s_python_brings_its_packages_and_its_editable_source() {
     let project = running(".venv/bin/python", "python -m echoes");
     Outcome::of(project.command("python3").args(["-m", "venv", "--without-pip", ".venv"])).exits(0);

@@ -67,6 +67,7 @@ fn a_failed_or_killed_install_leaves_nothing_that_looks_whole() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn a_full_disk_leaves_the_cache_usable() {
     let project = project();
     let script = "export PATH=\"$PWD/bin:$PATH\" PROBE_CACHE=full; mkdir full; mount -t tmpfs -o size=64k none full
@@ -118,10 +119,11 @@ fn npm_10_11_and_12_each_install_whatever_the_user_s_config_prints() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn the_host_s_shell_decides_between_musl_and_glibc() {
     for (loader, musl) in [("/lib/ld-musl-x86_64.so.1", true), ("/lib64/ld-linux-x86-64.so.2", false)] {
         let project = project();
-        project.write("shell", format!("\x7fELF\0{loader}\0"));
+        project.script("shell", &format!("# {loader}\nexec /bin/bash \"$@\""));
         let script = "mount --bind shell /bin/sh; PATH=\"$PWD/bin:$PATH\" PROBE_CACHE=cache \"$PROBE\" install 2.1.200";
         Outcome::of(&mut project.in_namespaces(script)).exits(0);
         assert_eq!(project.read("calls").contains("-musl@2.1.200"), musl);

@@ -75,6 +75,7 @@ fn a_kill_from_outside_could_not_tell() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn a_departure_from_the_script_is_a_finding_only_when_it_repeats() {
     let project = Project::new();
     project.write("twice.toml", "steps = [{ wait = 'idle', expect = 'Stop' }]");

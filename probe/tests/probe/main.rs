@@ -1,5 +1,6 @@
 //! probe, run as its users run it. Tests that need Claude Code get it from npm, and fail when they cannot.
 
+mod action;
 mod bad_input;
 mod conditions;
 mod containment;
@@ -23,6 +24,8 @@ mod reports;
 mod score;
 mod screens;
 mod shapes;
+mod status;
+mod stress;
 mod structure;
 mod supervisor;
 mod support;

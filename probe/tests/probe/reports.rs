@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 const HOSTILE: &str = "</script></pre><img src=x onerror=document.title=1337>]]> & @someone";
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn text_stays_text_in_junit_and_markdown() {
     let project = Project::new();
     let text = format!(

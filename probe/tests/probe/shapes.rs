@@ -116,6 +116,7 @@ fn one_with_no_hooks_is_judged_live_and_held_to_blind_spots_as_it_chooses() {
 }
 
 #[test]
+#[ignore = "needs tmux; .ci/run runs it"]
 fn one_that_reads_the_screen_gets_it_as_files_and_as_a_tmux_pane() {
     let project = alone("screen = 'tmux'\nprograms = ['tmux', './read.sh']\nstate.command = 'read.sh'");
     let script = r#"set -e
@@ -171,6 +172,7 @@ fn one_that_is_given_the_time_to_wait_for_a_notification_is_judged_live() {
 }
 
 #[test]
+#[ignore = "needs ip; .ci/run runs it"]
 fn a_run_that_a_timer_overtook_beside_others_is_made_again() {
     std::sync::LazyLock::force(&crate::support::CLAUDE);
     // Only the Notification of step 3 puts it right, so that always comes before step 2 is over.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use std::fs::{self, File};
 
 /// As a hook of this test's process.
-fn observe(project: &Project, name: &str, hook: Value) {
+pub fn observe(project: &Project, name: &str, hook: impl ToString) {
     project.write(name, hook.to_string());
     let outcome = Outcome::of(
         project.command(PROBE).args(["observe", "--dir", "states"]).stdin(File::open(project.path(name)).unwrap()),
@@ -12,7 +12,7 @@ fn observe(project: &Project, name: &str, hook: Value) {
     assert_eq!(outcome.exits(0).text(), "");
 }
 
-fn status(project: &Project) -> Value {
+pub fn status(project: &Project) -> Value {
     serde_json::from_str(&project.probe(&["status", "--json", "--dir", "states"]).exits(0).stdout).unwrap()
 }
 
@@ -203,6 +203,51 @@ fn background_work_moves_to_the_next_session_of_its_own_process_only() {
 }
 
 #[test]
+fn a_prompt_that_overtakes_the_start_after_clear_still_counts() {
+    let project = Project::new();
+    for hook in [
+        json!({"session_id": "a", "hook_event_name": "SessionEnd", "reason": "clear"}),
+        json!({"session_id": "b", "hook_event_name": "UserPromptSubmit"}),
+        json!({"session_id": "b", "hook_event_name": "SessionStart", "source": "clear"}),
+    ] {
+        observe(&project, "hook.json", hook);
+    }
+    assert_eq!(
+        ["a", "b"].map(|id| project.json(&format!("states/{id}.json"))["reducer"]["activity"].clone()),
+        ["ended", "active"]
+    );
+}
+
+#[test]
+fn no_payload_is_lost_in_silence() {
+    let project = Project::new();
+    let after = |event: &str, input: &str, rest: &str| {
+        let head = format!(r#""session_id":"s","hook_event_name":"{event}","tool_name":"Edit""#);
+        observe(&project, "hook.json", format!(r#"{{{head},"tool_input":{{"text":{input}}}{rest}"#));
+        status(&project)[0].clone()
+    };
+    let deep = "[".repeat(5000) + &"]".repeat(5000);
+    for odd in [&format!("\"{}\"", "x".repeat(9 << 20)), r#""half \ud83d a pair""#, &deep] {
+        assert_eq!(after("PermissionRequest", odd, "}")["state"], "blocked");
+        assert_eq!(after("PostToolUse", odd, &format!(r#","tool_response":{odd}}}"#))["state"], "active");
+    }
+    assert_eq!(after("PermissionRequest", "1", "}")["state"], "blocked");
+    let cut_off = after("PostToolUse", "1", ",\"tool_resp");
+    assert!(cut_off["state"].is_null() && cut_off["problem"].as_str().unwrap().contains("a hook"), "{cut_off}");
+    assert_eq!(after("Stop", "1", "}")["state"], "idle");
+}
+
+#[test]
+fn one_session_s_lock_holds_up_no_other() {
+    let project = Project::new();
+    observe(&project, "hook.json", json!({"session_id": "held", "hook_event_name": "Stop"}));
+    let locks = ["states", "states/held.lock"].map(|path| File::open(project.path(path)).unwrap());
+    locks.iter().for_each(|lock| lock.lock().unwrap());
+    observe(&project, "hook.json", json!({"session_id": "free", "hook_event_name": "UserPromptSubmit"}));
+    assert_eq!(project.json("states/free.json")["reducer"]["activity"], "active");
+}
+
+#[test]
 fn hook_commands_exit_0_in_silence_whatever_they_get() {
     let project = Project::new();
     for arguments in [
@@ -215,7 +260,7 @@ fn hook_commands_exit_0_in_silence_whatever_they_get() {
         assert_eq!(project.probe(arguments).exits(0).text(), "");
     }
     observe(&project, "hook.json", json!({"session_id": "../escape", "hook_event_name": "Stop"}));
-    assert_eq!(crate::support::names_in(&project.path("states")), ["%2e%2e%2fescape.json"]);
+    assert_eq!(crate::support::names_in(&project.path("states")), ["%2e%2e%2fescape.json", "%2e%2e%2fescape.lock"]);
 }
 
 #[test]

@@ -71,6 +71,8 @@ impl Project {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).stdin(Stdio::null()).env_remove("CLICOLOR_FORCE");
+        // `probe status` would otherwise look among the operator's own sessions.
+        command.env("CLAUDE_CONFIG_DIR", self.path("claude-config"));
         command
     }
 
@@ -162,10 +164,13 @@ pub fn names_in(folder: &Path) -> Vec<String> {
 
 /// Each process's pid, parent and command line.
 pub fn processes() -> Vec<(i32, i32, String)> {
-    let row = |process: procfs::process::Process| {
-        Some((process.pid, process.stat().ok()?.ppid, process.cmdline().ok()?.join(" ")))
+    let row = |entry: fs::DirEntry| {
+        let read = |name| fs::read(entry.path().join(name)).ok().map(|it| String::from_utf8_lossy(&it).into_owned());
+        let parent = read("stat")?.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
+        let line = read("cmdline")?.replace('\0', " ").trim_end().to_owned();
+        Some((entry.file_name().to_str()?.parse().ok()?, parent, line))
     };
-    procfs::process::all_processes().unwrap().flatten().filter_map(row).filter(|(.., line)| !line.is_empty()).collect()
+    fs::read_dir("/proc").unwrap().flatten().filter_map(row).filter(|(.., line)| !line.is_empty()).collect()
 }
 
 pub fn family_of(root: i32) -> Vec<(i32, i32, String)> {

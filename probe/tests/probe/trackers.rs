@@ -34,6 +34,7 @@ fn live_equals_replay(project: &Project, tracker: &str, names: &[&str]) -> Vec<S
 }
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn the_python_example_s_bug_is_found() {
     let reducer = format!("python3 {}", shlex::try_quote(&repo("examples/python-filter/reducer.py")).unwrap());
     let check = |scenarios| Project::new().probe(&["check", "--reducer", &reducer, "--scenario", scenarios]);
@@ -100,6 +101,7 @@ fn replay_delivers_as_claude_does() {
 }
 
 #[test]
+#[ignore = "needs python3; .ci/run runs it"]
 fn a_plugin_with_an_http_handler_a_seed_and_json_fields_works() {
     let server = r#"
 import http.server, json, os, pathlib

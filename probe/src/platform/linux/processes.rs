@@ -71,12 +71,12 @@ impl Descendants {
     }
 }
 
-pub fn has_variable(pid: i32, name: &str) -> bool {
+pub fn has_variable(pid: i32, name: &str) -> Option<bool> {
     let variables = procfs::process::Process::new(pid).and_then(|process| process.environ());
-    variables.is_ok_and(|variables| variables.contains_key(std::ffi::OsStr::new(name)))
+    Some(variables.is_ok_and(|variables| variables.contains_key(std::ffi::OsStr::new(name))))
 }
 
-/// Pids mean nothing outside the namespace that this names.
-pub fn pid_namespace() -> io::Result<String> {
-    Ok(fs::read_link("/proc/self/ns/pid")?.to_string_lossy().into_owned())
+/// Pids mean nothing outside the machine and the namespace that this names.
+pub fn place() -> io::Result<String> {
+    Ok(format!("{} {}", nix::unistd::gethostname()?.display(), fs::read_link("/proc/self/ns/pid")?.display()))
 }

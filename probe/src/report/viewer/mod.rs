@@ -44,7 +44,7 @@ pub fn render(report: &Report) -> Result<String> {
     cases.sort_by_key(|Noted { run, .. }| (run.seriousness(), &run.scenario));
     let versions = report.cases.chunk_by(|a, b| a.claude == b.claude).map(|cases| &cases[0].claude).collect();
     let data = Data { reference: report.subject == Report::REFERENCE, graded: report.is_graded(), versions, cases };
-    Ok(Viewer {
+    let page = Viewer {
         style: assets!("page.css", "viewer/style.css"),
         script: assets!(
             "page.js",
@@ -58,6 +58,6 @@ pub fn render(report: &Report) -> Result<String> {
         tally: tally::lines(report).into_iter().rev().collect(),
         sections: summary::sections(report, Detail { verbose: true, blind_spots: false }),
         data: embed(&data)?,
-    }
-    .render()?)
+    };
+    Ok(crate::base::text::printable(&page.render()?))
 }
