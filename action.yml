@@ -1,9 +1,18 @@
 name: probe
-description: Runs scenarios against a Claude Code release, and reports drift and tracker misses
+description: Holds a tracker to recordings of Claude Code, or runs scenarios against a release and reports drift
 inputs:
+  mode:
+    description: '"run" runs Claude Code. "check" replays the recordings to the tracker, and annotates a pull request'
+    default: run
+  confirm:
+    description: '"true" lets a check run live what replay cannot settle'
+    default: "false"
+  name:
+    description: Keeps the shards of one use apart from those of another in the same workflow
+    default: all
   claude:
-    description: Versions or npm tags, separated by commas
-    default: latest
+    description: Versions or npm tags, separated by commas. Empty is latest for a run, and all that are recorded for a check
+    default: ""
   scenarios:
     description: Scenario files or patterns, one a line. Empty runs the built-in corpus
     default: ""
@@ -23,12 +32,15 @@ inputs:
     description: '"true" keeps one drift issue up to date. It needs the permission issues: write'
     default: "false"
   token:
-    description: The token for the issue
+    description: The token for the issue, and for fetching a released binary
     default: ${{ github.token }}
 outputs:
   exit-code:
     description: 0 matched, 1 a finding, 2 bad input, 3 could not tell
     value: ${{ steps.probe.outputs.code }}
+  artifact:
+    description: The name of the artifact with the reports
+    value: ${{ steps.probe.outputs.artifact }}
 runs:
   using: composite
   steps:
@@ -47,7 +59,11 @@ runs:
         key: probe-${{ runner.os }}-${{ runner.arch }}-${{ steps.keys.outputs.probe }}
     - if: steps.built.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH/probe" --root "$RUNNER_TEMP/probe"
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        ORIGIN: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action-install.sh"
     # Saved by a step of its own, because a job that finds drift fails and would save nothing.
     - if: steps.built.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
@@ -56,7 +72,7 @@ runs:
         key: ${{ steps.built.outputs.cache-primary-key }}
 
     - id: cached
-      if: inputs.merge != 'true'
+      if: inputs.merge != 'true' && (inputs.mode != 'check' || inputs.confirm == 'true')
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/probe-cache/builds
@@ -65,12 +81,15 @@ runs:
     - if: inputs.merge == 'true'
       uses: actions/download-artifact@v4
       with:
-        pattern: probe-shard-*
-        path: ${{ runner.temp }}/probe-shards
+        pattern: probe-shard-${{ inputs.name }}.*
+        path: ${{ runner.temp }}/probe-shards/${{ inputs.name }}
 
     - id: probe
       shell: bash
       env:
+        MODE: ${{ inputs.mode }}
+        CONFIRM: ${{ inputs.confirm }}
+        NAME: ${{ inputs.name }}
         CLAUDE: ${{ inputs.claude }}
         SCENARIOS: ${{ inputs.scenarios }}
         TRACKER: ${{ inputs.tracker }}
@@ -79,7 +98,7 @@ runs:
         MERGE: ${{ inputs.merge }}
       run: bash "$GITHUB_ACTION_PATH/.github/action-step.sh"
 
-    - if: steps.probe.outputs.builds && !endsWith(steps.cached.outputs.cache-matched-key, steps.probe.outputs.builds)
+    - if: steps.probe.outputs.builds && !endsWith(steps.cached.outputs.cache-matched-key, format('-{0}', steps.probe.outputs.builds))
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/probe-cache/builds
@@ -89,6 +108,8 @@ runs:
         name: ${{ steps.probe.outputs.artifact }}
         path: ${{ runner.temp }}/probe-report
         if-no-files-found: ignore
+        # A shard that is run again.
+        overwrite: true
     - if: inputs.issue == 'true' && !inputs.shard && steps.probe.outputs.reported
       shell: bash
       env:
