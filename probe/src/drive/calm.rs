@@ -36,9 +36,11 @@ impl Calm {
         *self = Calm::new(self.clock);
     }
 
-    /// Looking is most of probe's own CPU time, so it slows down while nothing changes.
+    /// Looking is most of probe's own CPU time, so it slows down as time passes that does not count: once Claude has
+    /// settled, and while it works or waits for a CPU.
     pub fn next_sample(&self) -> Instant {
-        self.sampled + ((self.sampled - self.disturbed) / 2).clamp(TICK, 6 * TICK)
+        let uncounted = (self.sampled - self.disturbed).saturating_sub(self.asleep);
+        self.sampled + (uncounted / 2).clamp(if self.rested() { 2 * TICK } else { TICK }, 6 * TICK)
     }
 
     /// Each question costs more than the one before it, so it is asked only when it matters.
@@ -162,6 +164,16 @@ mod tests {
         let mut calm = calm();
         assert!(!pass(&mut calm, 1000, 25, AtWork::Hook));
         assert!(pass(&mut calm, 1, 25, AtWork::Nobody));
+    }
+
+    #[test]
+    fn looking_when_it_says_so_wastes_none_of_the_window() {
+        let (mut calm, start) = (calm(), NOW.get());
+        while !calm.settled() {
+            let apart = (calm.next_sample() - NOW.get()).as_millis();
+            pass(&mut calm, 1, apart.try_into().unwrap(), AtWork::Nobody);
+        }
+        assert_eq!(NOW.get() - start, WINDOW);
     }
 
     #[test]
