@@ -1,6 +1,7 @@
-//! Prints what probe costs beside Claude's own work: `cargo bench --bench costs [-- VERSION]`.
+//! Prints what probe costs beside Claude's own work: `cargo bench --bench costs [-- --help]`.
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use hookstate::recording::{Line, Recording};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
@@ -8,7 +9,21 @@ use serde_json::Value;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 use std::{fs, time::Instant};
-use std::{os::unix::net::UnixListener, path::Path};
+use std::{os::unix::net::UnixListener, path::Path, path::PathBuf};
+
+const THIS: &str = env!("CARGO_BIN_EXE_probe");
+
+#[derive(Parser)]
+struct Options {
+    /// Of Claude Code [default: the newest recorded]
+    version: Option<String>,
+    /// The absolute path of an older checkout with a release build. Both programs are then timed on its scenarios
+    #[arg(long, value_name = "DIR")]
+    beside: Option<PathBuf>,
+    /// cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
 
 struct Measured {
     wall: f64,
@@ -22,9 +37,9 @@ fn children_cpu() -> Result<f64> {
     Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
 }
 
-fn probe(folder: &Path, arguments: &[&str]) -> Result<Measured> {
+fn measure(program: impl AsRef<Path>, folder: &Path, arguments: &[&str]) -> Result<Measured> {
     let report = tempfile::NamedTempFile::new()?;
-    let mut command = Command::new(env!("CARGO_BIN_EXE_probe"));
+    let mut command = Command::new(program.as_ref());
     command.current_dir(folder).args(arguments).arg("--json").arg(report.path()).stdin(Stdio::null());
     let (start, cpu) = (Instant::now(), children_cpu()?);
     let output = command.output()?;
@@ -38,8 +53,8 @@ fn probe(folder: &Path, arguments: &[&str]) -> Result<Measured> {
     Ok(Measured { wall, cpu, report: serde_json::from_slice(&fs::read(report.path())?)? })
 }
 
-fn median_of_7(folder: &Path, arguments: &[&str]) -> Result<Measured> {
-    let mut all = (0..7).map(|_| probe(folder, arguments)).collect::<Result<Vec<_>>>()?;
+fn median_of_7(program: impl AsRef<Path>, folder: &Path, arguments: &[&str]) -> Result<Measured> {
+    let mut all = (0..7).map(|_| measure(&program, folder, arguments)).collect::<Result<Vec<_>>>()?;
     all.sort_by(|a, b| a.wall.total_cmp(&b.wall));
     Ok(all.swap_remove(3))
 }
@@ -57,8 +72,12 @@ impl Measured {
         })
     }
 
+    fn claude_cpu(&self) -> f64 {
+        self.runs("claude_cpu").sum()
+    }
+
     fn own_cpu(&self) -> f64 {
-        self.cpu - self.runs("claude_cpu").sum::<f64>()
+        self.cpu - self.claude_cpu()
     }
 
     fn megabytes(&self) -> f64 {
@@ -71,14 +90,14 @@ impl Measured {
 }
 
 /// Milliseconds of CPU for one `probe record`, started directly.
-fn recorder_alone() -> Result<f64> {
+fn recorder_alone(program: &Path) -> Result<f64> {
     const TIMES: usize = 500;
     let folder = tempfile::tempdir()?;
     let (listener, payload) = (UnixListener::bind(folder.path().join("hooks.sock"))?, folder.path().join("payload"));
     fs::write(&payload, "x".repeat(1000))?;
     let before = children_cpu()?;
     for _ in 0..TIMES {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_probe"));
+        let mut command = Command::new(program);
         let mut recorder =
             command.arg("record").arg(folder.path()).env_clear().stdin(fs::File::open(&payload)?).spawn()?;
         ensure!(io::copy(&mut listener.accept()?.0, &mut io::sink())? > 1000, "the payload did not arrive");
@@ -87,34 +106,31 @@ fn recorder_alone() -> Result<f64> {
     Ok(1000.0 * (children_cpu()? - before) / TIMES as f64)
 }
 
-fn corpus(out: &mut impl Write, repo: &Path, version: &str) -> Result<()> {
+fn corpus(out: &mut impl Write, program: &Path, repo: &Path, version: &str) -> Result<()> {
+    let run =
+        |files: &str, more: &[&str]| measure(program, repo, &[&["run", files, "--claude", version], more].concat());
+    let cores = std::thread::available_parallelism()?.get();
     // Installs it, and takes the first start out of the figures.
-    probe(repo, &["run", "scenarios/plain-turn.toml", "--claude", version])?;
-    let run = probe(repo, &["run", "scenarios/*.toml", "--claude", version])?;
-    let (claude, cores) = (run.runs("claude_cpu").sum::<f64>(), std::thread::available_parallelism()?.get());
+    run("scenarios/plain-turn.toml", &[])?;
+    let one = median_of_7(program, repo, &["run", "scenarios/approved-tool-fails.toml", "--claude", version])?;
+    // Crowding inflates Claude's CPU, so the floor comes from a run with one job a core.
+    let roomy = run("scenarios/*.toml", &["-j", &cores.to_string()])?;
+    let all = run("scenarios/*.toml", &[])?;
+    let (count, sandbox) = (all.runs("wall").count(), &all.report["sandbox"]);
     writeln!(
         out,
-        "{} scenarios on Claude Code {version}, {cores} cores, {} sandbox",
-        run.runs("wall").count(),
-        run.report["sandbox"]
+        "{}: {count} scenarios on Claude Code {version}, {cores} cores, {sandbox} sandbox",
+        program.display()
     )?;
-    writeln!(out, "  CPU: probe {:.2} s, Claude {claude:.1} s: {:.1}%", run.own_cpu(), 100.0 * run.own_cpu() / claude)?;
-    let in_run = 1000.0 * run.runs("recorder_cpu").sum::<f64>() / run.runs("hooks").sum::<f64>();
-    writeln!(
-        out,
-        "  recorder: {in_run:.2} ms of CPU a hook with the shell that Claude starts, {:.2} ms alone",
-        recorder_alone()?
-    )?;
-    writeln!(out, "  memory: main process {:.1} MB, largest worker {:.1} MB", run.megabytes(), run.worker_megabytes())?;
-    // The longest scenario is timed alone, since beside others it also waits for a CPU.
-    let cases = run.report["cases"].as_array().context("no cases")?;
-    let longest = cases
-        .iter()
-        .max_by_key(|case| case["runs"][0]["wall"]["secs"].as_u64())
-        .and_then(|case| case["file"].as_str())
-        .context("no file")?;
-    let floor = (claude / cores as f64).max(probe(repo, &["run", longest, "--claude", version])?.wall);
-    Ok(writeln!(out, "  wall: {:.1} s, floor {floor:.1} s: {:.2} times", run.wall, run.wall / floor)?)
+    writeln!(out, "  approved-tool-fails alone: {:.2} s", one.wall)?;
+    let (own, claude) = (all.own_cpu(), all.claude_cpu());
+    writeln!(out, "  CPU: probe {own:.2} s, Claude {claude:.1} s: {:.1}%", 100.0 * own / claude)?;
+    let in_run = 1000.0 * all.runs("recorder_cpu").sum::<f64>() / all.runs("hooks").sum::<f64>();
+    let alone = recorder_alone(program)?;
+    writeln!(out, "  recorder: {in_run:.2} ms of CPU a hook with the shell that Claude starts, {alone:.2} ms alone")?;
+    writeln!(out, "  memory: main process {:.1} MB, largest worker {:.1} MB", all.megabytes(), all.worker_megabytes())?;
+    let floor = (roomy.claude_cpu() / cores as f64).max(roomy.runs("wall").fold(0.0, f64::max));
+    Ok(writeln!(out, "  wall: {:.1} s, floor {floor:.1} s: {:.2} times", all.wall, all.wall / floor)?)
 }
 
 /// Real recordings, multiplied in a temporary folder only to be timed.
@@ -136,7 +152,7 @@ fn scaled_check([scenarios, steps, payload]: [usize; 3]) -> Result<Measured> {
             fs::write(version.join(format!("{name}-{copy}.jsonl")), recording.to_string())?;
         }
     }
-    median_of_7(folder.path(), &["check", "--recordings", "."])
+    median_of_7(THIS, folder.path(), &["check", "--recordings", "."])
 }
 
 fn scaled_run(version: &str, turns: usize, words: usize) -> Result<Measured> {
@@ -147,17 +163,21 @@ fn scaled_run(version: &str, turns: usize, words: usize) -> Result<Measured> {
         folder.path().join("scaled.toml"),
         format!("replies = [{}]\nsteps = [{}]", reply.repeat(turns), turn.repeat(turns)),
     )?;
-    probe(folder.path(), &["run", "scaled.toml", "--claude", version, "--update"])
+    measure(THIS, folder.path(), &["run", "scaled.toml", "--claude", version, "--update"])
 }
 
 fn main() -> Result<()> {
     let repo = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let newest = hookstate::corpus::recordings().last().context("no recordings")?.header.claude;
-    let version = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or(newest);
+    let options = Options::parse();
+    let version = options.version.unwrap_or(newest);
     let out = &mut io::stdout();
-    corpus(out, &repo, &version)?;
+    if let Some(older) = &options.beside {
+        corpus(out, &older.join("target/release/probe"), older, &version)?;
+    }
+    corpus(out, THIS.as_ref(), options.beside.as_ref().unwrap_or(&repo), &version)?;
 
-    let check = median_of_7(&repo, &["check"])?;
+    let check = median_of_7(THIS, &repo, &["check"])?;
     let recordings = check.report["cases"].as_array().map_or(0, Vec::len);
     writeln!(out, "probe check, {recordings} recordings: {:.3} s, {:.1} MB", check.wall, check.megabytes())?;
     for (name, scale) in
