@@ -215,6 +215,21 @@ fn a_twin_may_take_its_queue_back_and_runs_again_when_it_loses_a_race() {
 }
 
 #[test]
+fn a_twin_may_approve_where_another_answer_fired_no_hook() {
+    let [yes, no] = ["Yes", "No"].map(|label| Choice { label: label.to_owned(), typed: false });
+    let answering = |choice: &Choice| vec![Move::User(Deed::Prompt), Move::Choose(choice.clone())];
+    let found = |silent: &[Move]| {
+        let mut session = hooked(&Plan { start: Start::default(), moves: answering(&no) }, silent);
+        let choices = vec![yes.clone(), no.clone()];
+        session.situations[1].dialog = Some(Question { kind: "permission".into(), choices });
+        find_twin::<()>(&session, &[State::Blocked], |_, plan| {
+            Ok(if plan.moves == answering(&yes) { Trial::Twin } else { Trial::Other(hooked(plan, &[])) })
+        })
+    };
+    assert_eq!([found(&[Move::Choose(no.clone())]), found(&[])], [Ok(true), Ok(false)]);
+}
+
+#[test]
 fn a_move_that_reached_nothing_new_is_drawn_less() {
     let (idle, prompt) = (resting(State::Idle), Move::User(Deed::Prompt));
     let plan = Plan { start: Start::default(), moves: vec![prompt.clone()] };
