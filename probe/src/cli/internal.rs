@@ -14,7 +14,7 @@ pub fn dispatch() -> Option<ExitCode> {
         ("record", [root]) => drop(hook::forward(Path::new(root))),
         ("gate", [name]) => drop(gate::wait(&name.to_string_lossy())),
         ("record" | "gate", _) => {}
-        ("turn", handler) => drop(turn::wait(handler)),
+        ("turn", handler) => return Some(u8::from(turn::wait(handler).unwrap_or_default()).into()),
         ("mcp", []) => drop(mcp::serve()),
         ("worker", []) => worker::serve(),
         ("standin", []) => drop(tracker::standin::serve()),

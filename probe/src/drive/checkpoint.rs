@@ -10,9 +10,7 @@ use std::time::Instant;
 impl World<'_> {
     pub fn arrive(&mut self, checkpoint: &Checkpoint) -> Result<(), Fault> {
         let until: Vec<_> = checkpoint.until.iter().map(|clause| &clause.condition).collect();
-        if matches!(checkpoint.goal, Goal::Quiet(_))
-            || until.iter().any(|condition| condition.event() == Some("Notification"))
-        {
+        if checkpoint.wants_timers() {
             self.hooks.want_timers().into_iter().for_each(self.log);
         }
         match checkpoint.goal {

@@ -13,7 +13,7 @@ pub struct Hooks {
     /// A timer's Notifications that no step has asked for. On a slow machine one
     /// can come before the step that waits for it.
     unasked: Vec<(i32, Value)>,
-    timers_wanted: bool,
+    pub timers_wanted: bool,
     bytes: usize,
     /// The process that ran the first hook, which no nested session can come before.
     claude: Option<i32>,

@@ -3,7 +3,8 @@
 //! The recorder holds Claude at each event, and `probe turn` holds each of the tracker's handlers. Once Claude sleeps,
 //! all that can race is in line. Any of them could have been the slow one, so each order is one that really occurs.
 
-use crate::{inbox::Waiting, trace::Fault, tracker::Lead};
+use crate::inbox::{self, Waiting};
+use crate::{trace::Fault, tracker::Lead};
 use hookstate::Envelope;
 use serde_json::Value;
 use std::io::Write;
@@ -13,6 +14,7 @@ struct Event {
     /// 0 is the main thread, and the others count in the order of their first hooks.
     agent: usize,
     call: Option<String>,
+    withheld: bool,
 }
 
 pub struct Turns {
@@ -29,7 +31,8 @@ impl Turns {
         Turns { lead, agents: Vec::new(), events: Vec::new(), handlers: Vec::new(), current: None }
     }
 
-    pub fn hold_event(&mut self, recorder: Waiting, payload: &Value) {
+    /// The handlers of one that is `withheld` end without running.
+    pub fn hold_event(&mut self, recorder: Waiting, payload: &Value, withheld: bool) {
         let hook = Envelope::new(payload);
         // How long Claude stays is part of what a handler meets there.
         if hook.event() == "SessionEnd" {
@@ -37,7 +40,7 @@ impl Turns {
         }
         self.agents.extend(hook.agent().filter(|id| !self.agents.iter().any(|known| known == id)).map(str::to_owned));
         let agent = self.agents.iter().position(|known| Some(known.as_str()) == hook.agent()).map_or(0, |at| at + 1);
-        self.events.push(Event { recorder, agent, call: hook.text("tool_use_id").map(str::to_owned) });
+        self.events.push(Event { recorder, agent, call: hook.text("tool_use_id").map(str::to_owned), withheld });
     }
 
     pub fn hold_handler(&mut self, handler: Waiting) {
@@ -62,13 +65,15 @@ impl Turns {
             return Ok(());
         }
         // What is left when no event is belongs to one that is not recorded.
-        let recorder = self.next().map(|index| self.events.remove(index).recorder);
+        let event = self.next().map(|index| self.events.remove(index));
+        let word = if event.as_ref().is_some_and(|event| event.withheld) { inbox::SKIP } else { b"go" };
+        let recorder = event.map(|event| event.recorder);
         let is_due =
             |handler: &mut Waiting| recorder.as_ref().is_none_or(|it| it.opening.starts_with(&handler.opening));
         let due: Vec<_> = self.handlers.extract_if(.., is_due).collect();
         self.current = recorder.filter(|_| !due.is_empty());
         let cut_off = |_| Fault::unsure("Claude cut off a handler of the tracker's that was waiting for its turn");
-        due.into_iter().try_for_each(|mut handler| handler.connection.write_all(b"go")).map_err(cut_off)
+        due.into_iter().try_for_each(|mut handler| handler.connection.write_all(word)).map_err(cut_off)
     }
 
     /// Pids give the order in which Claude started one agent's hooks. Its calls can end in any.

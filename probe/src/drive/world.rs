@@ -9,10 +9,11 @@ use crate::claude::events;
 use crate::inbox::{self, Letter};
 use crate::model::{Model, http};
 use crate::platform::{self, Life, Process};
-use crate::scenario::{Answer, Hold, Reply, Scenario, Step};
+use crate::scenario::{Answer, Checkpoint, Hold, Reply, Scenario, Step, StepKind};
 use crate::trace::{Event, Failure, Fault};
 use crate::{sandbox::Sandbox, tracker::Installed};
 use hookstate::{State, recording::Action};
+use serde_json::Value;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::{net::Shutdown, os::unix::net::UnixStream, time::Instant};
 
@@ -158,8 +159,9 @@ impl<'a> World<'a> {
             }
             Input::Model(incoming) => self.model.receive(incoming)?.into_iter().for_each(self.log),
             Input::Inbox(Letter::Hook(hook, recorder)) => {
+                let is_stray = self.is_stray(&hook.payload);
                 if let Some(turns) = self.turns() {
-                    turns.hold_event(recorder, &hook.payload);
+                    turns.hold_event(recorder, &hook.payload, is_stray);
                 }
                 (self.log)(self.hooks.receive(hook)?);
             }
@@ -172,6 +174,20 @@ impl<'a> World<'a> {
         }
         self.calm.disturb();
         Ok(())
+    }
+
+    /// A timer's Notification that no step will record and the tracker has no time to wait for. A quicker run has none.
+    fn is_stray(&self, hook: &Value) -> bool {
+        let is_current = |step: &&Step| self.step.is_some_and(|current| std::ptr::eq(current, *step));
+        let later = self.scenario.steps.iter().skip_while(|step| !is_current(step)).skip(1);
+        let mut before_an_action = later.map_while(|step| match &step.kind {
+            StepKind::Checkpoint(checkpoint) => Some(checkpoint),
+            StepKind::Action(_) => None,
+        });
+        events::from_a_timer(hook)
+            && !self.hooks.timers_wanted
+            && !before_an_action.any(Checkpoint::wants_timers)
+            && self.watch.iter().all(|watch| !watch.installed.tracker.outlasts_a_timer())
     }
 
     fn turns(&mut self) -> Option<&mut Turns> {

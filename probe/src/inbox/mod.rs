@@ -16,6 +16,8 @@ pub const ROOT_VARIABLE: &str = "PROBE_SANDBOX";
 const SOCKET: &str = "hooks.sock";
 /// So many bytes of a payload tell its event from the others in flight.
 pub const OPENING: usize = 4096;
+/// Tells `probe turn` that its handler is not to run.
+pub const SKIP: &[u8] = b"skip";
 
 /// A process that Claude started for an event. Dropping this lets it go.
 pub struct Waiting {
@@ -56,8 +58,10 @@ pub fn connect_from_inside() -> io::Result<UnixStream> {
     connect(Path::new(&std::env::var_os(ROOT_VARIABLE).ok_or(io::ErrorKind::NotFound)?))
 }
 
-pub fn wait_for_close(mut run: UnixStream) -> io::Result<()> {
-    run.read_to_end(&mut Vec::new()).map(drop)
+/// Returns what the run said first.
+pub fn wait_for_close(mut run: UnixStream) -> io::Result<Vec<u8>> {
+    let mut said = Vec::new();
+    run.read_to_end(&mut said).map(|_| said)
 }
 
 pub fn listen(root: &Path, deliver: impl Fn(Letter) + Clone + Send + 'static) -> io::Result<()> {

@@ -6,5 +6,5 @@ use std::io::{self, Write};
 pub fn wait(name: &str) -> io::Result<()> {
     let mut run = inbox::connect_from_inside()?;
     run.write_all(format!("gate {name}\n").as_bytes())?;
-    inbox::wait_for_close(run)
+    inbox::wait_for_close(run).map(drop)
 }

@@ -15,5 +15,5 @@ pub fn forward(root: &Path) -> io::Result<()> {
     run.write_all(header.as_bytes())?;
     io::copy(&mut io::stdin(), &mut run)?;
     run.shutdown(Shutdown::Write)?;
-    inbox::wait_for_close(run)
+    inbox::wait_for_close(run).map(drop)
 }

@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use std::os::unix::process::{CommandExt, parent_id};
 use std::{env, ffi::OsString, net::Shutdown, process::Command};
 
-/// With no `handler` to become, the handler is the rest of the calling shell's script.
-pub fn wait(handler: &[OsString]) -> io::Result<()> {
+/// With no `handler` to become, the handler is the rest of the calling shell's script, and this returns whether
+/// that is to be left out.
+pub fn wait(handler: &[OsString]) -> io::Result<bool> {
     let pid = if handler.is_empty() { parent_id() } else { std::process::id() };
     // The payload stays on the socket, for the handler. A release that gives it none has its handlers go first.
     let mut opening = [0; inbox::OPENING];
@@ -16,7 +17,9 @@ pub fn wait(handler: &[OsString]) -> io::Result<()> {
     let mut run = inbox::connect_from_inside()?;
     run.write_all(&[format!("turn {pid}\n").as_bytes(), &opening[..length]].concat())?;
     run.shutdown(Shutdown::Write)?;
-    inbox::wait_for_close(run)?;
-    let Some((program, arguments)) = handler.split_first() else { return Ok(()) };
+    let skipped = inbox::wait_for_close(run)? == inbox::SKIP;
+    let Some((program, arguments)) = handler.split_first().filter(|_| !skipped) else {
+        return Ok(skipped && handler.is_empty());
+    };
     Err(Command::new(program).args(arguments).current_dir(folder?).exec())
 }

@@ -78,6 +78,12 @@ impl Checkpoint {
         let (until, expect, forbid, measure) = Default::default();
         Checkpoint { goal, until, expect, forbid, measure, concurrent: false, ambiguous: None }
     }
+
+    /// Whether it records the Notifications that come from a timer.
+    pub fn wants_timers(&self) -> bool {
+        matches!(self.goal, Goal::Quiet(_))
+            || self.until.iter().any(|clause| clause.condition.event() == Some("Notification"))
+    }
 }
 
 /// One action, or one checkpoint (`wait` or `quiet`).

@@ -110,9 +110,8 @@ impl Examiner {
         self.adapter().is_none_or(|adapter| !adapter.blind_spots_count)
     }
 
-    /// Live, the Notification that puts it right may come in time.
     fn outlasts_a_timer(&self) -> bool {
-        self.adapter().is_some_and(|adapter| adapter.tracker.within >= Some(events::DIALOG_TIMER))
+        self.adapter().is_some_and(|adapter| adapter.tracker.outlasts_a_timer())
     }
 
     fn takes(&self, hook: &Value, recording: &Recording) -> bool {

@@ -1,7 +1,8 @@
 //! What a worker needs to install a tracker and read its state.
 
 use super::{doubt::Doubt, plugin::Plugin, reading::StateSource, settings::Settings, words::Map};
-use crate::{claude::dispatch::Dispatch, platform::Bind, scenario::InnerPath};
+use crate::claude::{dispatch::Dispatch, events};
+use crate::{platform::Bind, scenario::InnerPath};
 use schemars::JsonSchema;
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -54,6 +55,11 @@ impl Tracker {
     pub fn subscribes_to(&self, hook: &Value, version: &Version) -> bool {
         let release = self.release(version);
         self.settings.handlers.iter().any(|handler| handler.takes(hook, &release) != Some(false))
+    }
+
+    /// Live, the Notification that puts it right may come in time.
+    pub fn outlasts_a_timer(&self) -> bool {
+        self.within >= Some(events::DIALOG_TIMER)
     }
 
     /// Why replay can say nothing of it.

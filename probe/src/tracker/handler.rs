@@ -67,7 +67,7 @@ pub fn make_take_turns(block: &mut BTreeMap<String, Value>, probe: &Path) {
                 entry["args"] = json!([vec!["turn".to_owned(), command], args].concat());
                 json!(probe)
             }
-            None => json!(format!("{} turn\n{command}", text::quote(probe))),
+            None => json!(format!("{} turn || exit 0\n{command}", text::quote(probe))),
         };
     }
 }

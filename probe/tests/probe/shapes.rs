@@ -89,6 +89,22 @@ fn confirm_tries_a_race_of_agents_both_ways_whichever_handler_is_slower() {
 }
 
 #[test]
+fn confirm_withholds_a_notification_that_only_a_slow_run_has() {
+    // Reading a state takes it past the dialog's timer, in a scenario that never waits for that.
+    let slow = "state.command = 'cat ~/.claude/sessions/*.json >/dev/null; [ -d ~/d ] || { mkdir ~/d; sleep 8; }; cat ~/state'";
+    let mut hooks = plain_hooks();
+    let notified = "echo ended > ~/state";
+    hooks["Notification"] = json!([{"hooks": [
+        {"type": "command", "command": notified},
+        {"type": "command", "command": "sh", "args": ["-c", notified]},
+    ]}]);
+    let project = with_hooks(&format!("hooks = 'hooks.json'\ntimeout = '60s'\n{slow}"), hooks);
+    confirm(&project, "write-approved").exits(1);
+    assert_eq!(project.json("live.json")["cases"][0]["judgement"]["words"], json!(["active", "active", "idle"]));
+    assert!(project.read(&format!("traces/{NEWEST}/write-approved.trace.jsonl")).contains("permission_prompt"));
+}
+
+#[test]
 fn a_hook_may_wait_while_its_dialog_is_open() {
     let mut hooks = plain_hooks();
     hooks["PermissionRequest"] =
