@@ -2,7 +2,7 @@
 
 use super::{plan::Planned, runner::Runner, runs::Runs};
 use crate::store::{Store, version_of};
-use crate::verdict::{Case, Finding, Gate, Judgement, Status};
+use crate::verdict::{Case, Finding, Gate, Judgement, Status, drift};
 use crate::{scenario, subject::Examiner};
 use anyhow::Result;
 use hookstate::{Outcome, recording::Recording};
@@ -41,7 +41,9 @@ impl<'a> Comparison<'a> {
         case.findings.extend(compare(runs));
         let mut written = false;
         if let Some(recording) = runs.agreed() {
-            case.judgement = self.examine(plan, recording, &runs.words)?;
+            let measured = baseline.as_ref().filter(|_| case.inferred.is_empty());
+            let rested = measured.and_then(|baseline| drift::with_rests_of(baseline, recording));
+            case.judgement = self.examine(plan, rested.as_ref().unwrap_or(recording), &runs.words)?;
             match &baseline {
                 Some(baseline) if case.may_have_losses() => {
                     case.add_losses(&self.examiner.examine(baseline)?, baseline)

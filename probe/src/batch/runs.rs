@@ -41,7 +41,7 @@ impl Run {
 
     fn hook_labels(&self) -> Vec<String> {
         let label = |event: &Event| match event {
-            Event::Hook { payload, kept: Kept::Yes | Kept::No, .. } => Some(events::label(payload)),
+            Event::Hook { payload, kept: Kept::Yes | Kept::No | Kept::Withheld, .. } => Some(events::label(payload)),
             Event::OtherHook { payload, .. } => Some(format!("other:{}", events::label(payload))),
             _ => None,
         };

@@ -11,7 +11,7 @@ use crate::model::{Model, http};
 use crate::platform::{self, Life, Process};
 use crate::scenario::{Answer, Checkpoint, Hold, Reply, Scenario, Step, StepKind};
 use crate::trace::{Event, Failure, Fault};
-use crate::{sandbox::Sandbox, tracker::Installed};
+use crate::{sandbox::Sandbox, tracker::Installed, tracker::Tracker};
 use hookstate::{State, recording::Action};
 use serde_json::Value;
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -159,11 +159,11 @@ impl<'a> World<'a> {
             }
             Input::Model(incoming) => self.model.receive(incoming)?.into_iter().for_each(self.log),
             Input::Inbox(Letter::Hook(hook, recorder)) => {
-                let is_stray = self.is_stray(&hook.payload);
+                let withheld = self.is_stray(&hook.payload) && self.tracker_is(Tracker::takes_every_turn);
                 if let Some(turns) = self.turns() {
-                    turns.hold_event(recorder, &hook.payload, is_stray);
+                    turns.hold_event(recorder, &hook.payload, withheld);
                 }
-                (self.log)(self.hooks.receive(hook)?);
+                (self.log)(self.hooks.receive(hook, withheld)?);
             }
             Input::Inbox(Letter::Turn(handler)) => self.turns().map_or((), |turns| turns.hold_handler(handler)),
             Input::Inbox(Letter::GateReached { id, name, connection }) => self.gates.push((id, Hold(name), connection)),
@@ -187,7 +187,11 @@ impl<'a> World<'a> {
         events::from_a_timer(hook)
             && !self.hooks.timers_wanted
             && !before_an_action.any(Checkpoint::wants_timers)
-            && self.watch.iter().all(|watch| !watch.installed.tracker.outlasts_a_timer())
+            && !self.tracker_is(Tracker::outlasts_a_timer)
+    }
+
+    fn tracker_is(&self, such: fn(&Tracker) -> bool) -> bool {
+        self.watch.iter().any(|watch| such(watch.installed.tracker))
     }
 
     fn turns(&mut self) -> Option<&mut Turns> {

@@ -1,5 +1,6 @@
 //! What a worker needs to install a tracker and read its state.
 
+use super::handler::{Handler, Kind};
 use super::{doubt::Doubt, plugin::Plugin, reading::StateSource, settings::Settings, words::Map};
 use crate::claude::{dispatch::Dispatch, events};
 use crate::{platform::Bind, scenario::InnerPath};
@@ -55,6 +56,12 @@ impl Tracker {
     pub fn subscribes_to(&self, hook: &Value, version: &Version) -> bool {
         let release = self.release(version);
         self.settings.handlers.iter().any(|handler| handler.takes(hook, &release) != Some(false))
+    }
+
+    /// HTTP handlers and a plugin's cannot be made to wait.
+    pub fn takes_every_turn(&self) -> bool {
+        let is_a_command = |handler: &Handler| matches!(handler.entry.kind, Kind::Command { .. });
+        self.turns.is_some() && self.plugin.is_none() && self.settings.handlers.iter().all(is_a_command)
     }
 
     /// Live, the Notification that puts it right may come in time.

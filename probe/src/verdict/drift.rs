@@ -23,6 +23,18 @@ pub fn same_lines(old: &Recording, new: &Recording) -> bool {
     old.lines.iter().map(unrested).eq(new.lines.iter().map(unrested))
 }
 
+/// Rests decide which points are blind, and a busy machine draws them out. So a run that matches its release's
+/// recording is judged by the rests of that, if it has any.
+pub fn with_rests_of(recorded: &Recording, live: &Recording) -> Option<Recording> {
+    let has_rests = recorded.lines.iter().any(|line| matches!(line, Line::Action(action) if !action.rested.is_empty()));
+    (has_rests && recorded.header.claude == live.header.claude && same_lines(recorded, live)).then(|| {
+        let mut rested = live.clone();
+        let pairs = rested.lines.iter_mut().zip(&recorded.lines);
+        pairs.filter(|(line, _)| line.any_hook().is_none()).for_each(|(line, old)| line.clone_from(old));
+        rested
+    })
+}
+
 /// Empty exactly when the two have the same events and lines.
 pub fn changes(old: &Recording, new: &Recording) -> Vec<Change> {
     let mut changes = Vec::new();

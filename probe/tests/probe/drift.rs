@@ -34,6 +34,14 @@ fn a_checkpoint_that_was_right_and_is_now_blind_is_the_most_serious_grade() {
 }
 
 #[test]
+fn a_run_that_matches_its_recording_has_that_one_s_blind_spots() {
+    let project = Project::new();
+    project.recording(NEWEST, "plain-turn", |text| text.replace(r#""step":3}"#, r#""step":3,"rested":["idle"]}"#));
+    project.run(&[&scenario("plain-turn"), "--recordings", "recordings", "--json", "run.json"]).exits(0);
+    assert_eq!(project.json("run.json")["cases"][0]["judgement"]["blind_spots"][0]["step"], 3);
+}
+
+#[test]
 fn a_renamed_keyword_is_a_change_of_hooks_and_free_text_is_not() {
     let renamed = [
         (

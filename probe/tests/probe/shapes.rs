@@ -101,7 +101,7 @@ fn confirm_withholds_a_notification_that_only_a_slow_run_has() {
     let project = with_hooks(&format!("hooks = 'hooks.json'\ntimeout = '60s'\n{slow}"), hooks);
     confirm(&project, "write-approved").exits(1);
     assert_eq!(project.json("live.json")["cases"][0]["judgement"]["words"], json!(["active", "active", "idle"]));
-    assert!(project.read(&format!("traces/{NEWEST}/write-approved.trace.jsonl")).contains("permission_prompt"));
+    assert!(project.read(&format!("traces/{NEWEST}/write-approved.trace.jsonl")).contains(r#""kept":"withheld""#));
 }
 
 #[test]
