@@ -31,13 +31,13 @@ pub fn sh(script: &str) -> Command {
 
 /// What it leaves running goes on, so this is for a sandbox, which ends that.
 pub fn run(command: &mut Command, input: &str, timeout: Duration) -> Result<Ran> {
-    finish(command.stdin(holding(input)?).process_group(0), timeout)
+    finish(command.stdin(holding(input)?).process_group(0), timeout, Duration::default)
 }
 
 /// Nothing of it outlasts this call, or probe.
 pub fn run_and_end(command: &mut Command, input: &str, timeout: Duration) -> Result<Ran> {
     let group = Group::new()?;
-    finish(group.admit(command.stdin(holding(input)?)), timeout)
+    finish(group.admit(command.stdin(holding(input)?)), timeout, Duration::default)
 }
 
 fn holding(input: &str) -> Result<File> {
@@ -47,15 +47,20 @@ fn holding(input: &str) -> Result<File> {
     Ok(file)
 }
 
-/// Its standard input is a socket, which `/dev/stdin` cannot open.
-pub fn run_on_a_socket(command: &mut Command, input: String, timeout: Duration) -> Result<Ran> {
+/// Its standard input is a socket, which `/dev/stdin` cannot open. `excused` is the time that does not count so far.
+pub fn run_on_a_socket(
+    command: &mut Command,
+    input: String,
+    timeout: Duration,
+    excused: impl FnMut() -> Duration,
+) -> Result<Ran> {
     let (mut ours, its) = UnixStream::pair()?;
     threads::spawn(move || ours.write_all(input.as_bytes()))?;
-    finish(command.stdin(OwnedFd::from(its)).process_group(0), timeout)
+    finish(command.stdin(OwnedFd::from(its)).process_group(0), timeout, excused)
 }
 
 /// Files stand in for pipes, so a daemon that it leaves running cannot keep us waiting.
-fn finish(command: &mut Command, timeout: Duration) -> Result<Ran> {
+fn finish(command: &mut Command, timeout: Duration, mut excused: impl FnMut() -> Duration) -> Result<Ran> {
     let (stdout, stderr) = (files::scratch()?, files::scratch()?);
     command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let mut child = command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
@@ -66,7 +71,7 @@ fn finish(command: &mut Command, timeout: Duration) -> Result<Ran> {
             break Ending::Flooded;
         } else if let Some(status) = status {
             break Ending::Exited(status);
-        } else if start.elapsed() > timeout || interrupt::check().is_err() {
+        } else if (start.elapsed() > timeout && start.elapsed() > timeout + excused()) || interrupt::check().is_err() {
             break Ending::TimedOut(timeout);
         }
         std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(500), Duration::from_millis(20)));

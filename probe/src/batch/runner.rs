@@ -1,6 +1,8 @@
 use super::{plan::Planned, room, runs::Run, runs::Runs};
 use crate::{base::parallel, scenario::StepKind, tracker::Lead, walk::Guide, worker::Workers};
 use anyhow::Result;
+use hookstate::State;
+use serde_json::Value;
 use std::sync::Mutex;
 
 pub struct Runner<'a> {
@@ -57,7 +59,11 @@ impl Runner<'_> {
     /// Claude's timers do not slow down with the machine, so the tracker's words may be the doing of the other runs.
     fn was_overtaken(&self, plan: Planned, run: &Run) -> bool {
         let version = &plan.build.facts.version;
-        self.workers.tracker.iter().any(|tracker| run.has_unrecorded(|hook| tracker.subscribes_to(hook, version)))
+        self.workers.tracker.iter().any(|tracker| {
+            let is_heard = |hook: &Value| tracker.subscribes_to(hook, version);
+            run.has_unrecorded(is_heard)
+                || run.words_after_an_end(is_heard).any(|word| !tracker.map.meaning(word).contains(&State::Ended))
+        })
     }
 
     pub(super) fn once(&self, plan: Planned) -> Result<Run> {

@@ -3,7 +3,7 @@ use crate::trace::{Event, Failure, Fault, Kept, Trace, Usage};
 use crate::verdict::{Finding, behaviour::Behaviour, drift};
 use crate::{claude::events, trace};
 use anyhow::{Context, Result, anyhow};
-use hookstate::recording::Recording;
+use hookstate::{Envelope, State, recording::Recording};
 use serde_json::Value;
 
 #[derive(Default)]
@@ -36,6 +36,19 @@ impl Run {
                 _ => {}
             }
             unrecorded > 0 && matches!(event, Event::Checkpoint(_))
+        })
+    }
+
+    /// The tracker's, where Claude ended after such a `SessionEnd`. It waits only briefly for those handlers.
+    pub fn words_after_an_end(&self, is_such: impl Fn(&Value) -> bool) -> impl Iterator<Item = &str> {
+        let is_an_end = move |hook: &Value| Envelope::new(hook).event() == "SessionEnd" && is_such(hook);
+        let after = self
+            .trace
+            .iter()
+            .skip_while(move |event| !matches!(event, Event::Hook { payload, .. } if is_an_end(payload)));
+        after.filter_map(|event| match event {
+            Event::Checkpoint(snapshot) if snapshot.checkpoint.state == State::Ended => snapshot.tracker.as_deref(),
+            _ => None,
         })
     }
 

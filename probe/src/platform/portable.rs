@@ -4,7 +4,7 @@
 use super::{Bind, Life, Process, below};
 use nix::sys::resource::{UsageWho, getrusage};
 use std::process::{Command, Stdio};
-use std::{collections::HashSet, io, path::Path};
+use std::{collections::HashSet, io, path::Path, time::Duration};
 
 pub fn isolate(_binds: &[Bind], _hidden: Option<&Path>) -> anyhow::Result<()> {
     anyhow::bail!("this system has no Linux namespaces")
@@ -53,6 +53,10 @@ pub fn process(pid: i32) -> io::Result<Option<Process>> {
 
 pub fn command_line(pid: i32) -> String {
     ps(&["-ww", "-o", "command=", "-p", &pid.to_string()]).map(|(_, text)| text).unwrap_or_default()
+}
+
+pub fn cpu_wait(_pid: i32) -> Option<Duration> {
+    None
 }
 
 /// macOS hides the variables of its own programs, the shells among them.

@@ -87,7 +87,13 @@ impl Order {
             Kind::Command { command, args } => {
                 let who = format!("the {} hook `{}`", self.event(), text::brief(command, 120));
                 let mut process = self.process(command, args.as_deref());
-                let ran = shell::run_on_a_socket(&mut process, format!("{}\n", self.hook), timeout)?;
+                // The other replays take the CPU, and that must not cost it its time.
+                let (mut descendants, mut waits) = (platform::Descendants::default(), BTreeMap::new());
+                let excused = || {
+                    waits.extend(descendants.list().iter().flat_map(|it| Some((it.pid, platform::cpu_wait(it.pid)?))));
+                    waits.values().sum::<Duration>().min(self.patience)
+                };
+                let ran = shell::run_on_a_socket(&mut process, format!("{}\n", self.hook), timeout, excused)?;
                 match (&ran.ending, ran.code()) {
                     (Ending::TimedOut(_), _) if own.is_some() => Ok(Some(ran.error(&who).to_string())),
                     (_, Some(2)) if dispatch::exit_2_blocks(self.event()) && !entry.is_async() => {

@@ -105,6 +105,28 @@ fn confirm_withholds_a_notification_that_only_a_slow_run_has() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn waiting_for_a_cpu_does_not_cost_a_replayed_handler_its_time() {
+    let crowd = "for _ in $(seq $((2 * $(nproc)))); do timeout 3 sh -c 'while :; do :; done' & done";
+    let work = "nice -n 19 sh -c 'i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done; echo ended > ~/state'";
+    let mut hooks = plain_hooks();
+    hooks["SessionEnd"] = runs(&format!("{crowd}; {work}"));
+    check(&with_hooks(STATE, hooks), "exit").exits(0);
+}
+
+#[test]
+#[ignore = "needs ip; .ci/run runs it"]
+fn a_run_whose_last_handler_was_cut_off_beside_others_is_made_again() {
+    std::sync::LazyLock::force(&crate::support::CLAUDE);
+    let mut hooks = plain_hooks();
+    hooks["SessionEnd"] = runs("echo >> \"$ENDS\"; [ $(wc -l < \"$ENDS\") -gt 2 ] || sleep 9; echo ended > ~/state");
+    let project = with_hooks(&format!("{STATE}env.ENDS = '{{{{dir}}}}/ends'"), hooks);
+    let flags = format!("--claude {NEWEST} --sandbox light --tracker tracker.toml --repeat 2 -j 2");
+    Outcome::of(&mut project.in_namespaces(&format!("\"$PROBE\" run exit {flags}"))).exits(0);
+    assert_eq!(project.read("ends").lines().count(), 4);
+}
+
+#[test]
 fn a_hook_may_wait_while_its_dialog_is_open() {
     let mut hooks = plain_hooks();
     hooks["PermissionRequest"] =

@@ -1,6 +1,6 @@
 use crate::platform::{Life, Process, below};
 use procfs::{FromRead, ProcError, process::Stat};
-use std::{collections::HashMap, fs, io, os::unix::fs::DirEntryExt, sync::OnceLock};
+use std::{collections::HashMap, fs, io, os::unix::fs::DirEntryExt, sync::OnceLock, time::Duration};
 
 /// `None` only when the process certainly does not exist.
 pub fn process(pid: i32) -> io::Result<Option<Process>> {
@@ -36,6 +36,11 @@ pub fn threads_runnable(pid: i32) -> bool {
     threads
         .filter_map(|thread| Stat::from_file(thread.path().join("stat")).ok())
         .any(|stat| Life::from_letter(stat.state) == Life::Runnable)
+}
+
+/// How long it has waited for a CPU in all.
+pub fn cpu_wait(pid: i32) -> Option<Duration> {
+    Some(Duration::from_nanos(procfs::process::Schedstat::from_file(format!("/proc/{pid}/schedstat")).ok()?.run_delay))
 }
 
 /// Keeps a descendant ours even after it calls `setsid` and its parent ends.
