@@ -156,8 +156,11 @@ test("text stays text", async () => {
   const page = await openAt("run.html", "<i>hostile");
   await says(page, CURRENT, "<b>never");
   await says(page, "#where", "<i>hostile.toml:4");
+  // The screen is read at the settled point, since Claude may fire Stop before it has drawn the reply.
+  await says(page, "#screen", HOSTILE);
+  assert.equal(await page.locator("img, i").count(), 0);
   await page.locator(".point.hook[title=Stop]").click();
-  for (const part of ["#payload", "#screen"]) await says(page, part, HOSTILE);
+  await says(page, "#payload", HOSTILE);
   assert.equal(await page.locator("img, i").count(), 0);
   assert.match(await page.title(), /^probe: /);
 });
