@@ -17,6 +17,12 @@ struct Event {
     withheld: bool,
 }
 
+impl Event {
+    fn is_for(&self, handler: &Waiting) -> bool {
+        self.recorder.opening.starts_with(&handler.opening)
+    }
+}
+
 pub struct Turns {
     lead: Lead,
     agents: Vec<String>,
@@ -34,9 +40,11 @@ impl Turns {
     /// The handlers of one that is `withheld` end without running.
     pub fn hold_event(&mut self, recorder: Waiting, payload: &Value, withheld: bool) {
         let hook = Envelope::new(payload);
-        // How long Claude stays is part of what a handler meets there.
+        // How long Claude stays is part of what a handler meets there, so all that is to run goes now.
         if hook.event() == "SessionEnd" {
-            return (self.events, self.handlers, self.current) = Default::default();
+            self.events.retain(|event| event.withheld);
+            self.handlers.retain(|handler| self.events.iter().any(|event| event.is_for(handler)));
+            return self.current = None;
         }
         self.agents.extend(hook.agent().filter(|id| !self.agents.iter().any(|known| known == id)).map(str::to_owned));
         let agent = self.agents.iter().position(|known| Some(known.as_str()) == hook.agent()).map_or(0, |at| at + 1);
@@ -66,14 +74,16 @@ impl Turns {
         }
         // What is left when no event is belongs to one that is not recorded.
         let event = self.next().map(|index| self.events.remove(index));
-        let word = if event.as_ref().is_some_and(|event| event.withheld) { inbox::SKIP } else { b"go" };
-        let recorder = event.map(|event| event.recorder);
-        let is_due =
-            |handler: &mut Waiting| recorder.as_ref().is_none_or(|it| it.opening.starts_with(&handler.opening));
+        let is_due = |handler: &mut Waiting| event.as_ref().is_none_or(|event| event.is_for(handler));
         let due: Vec<_> = self.handlers.extract_if(.., is_due).collect();
-        self.current = recorder.filter(|_| !due.is_empty());
-        let cut_off = |_| Fault::unsure("Claude cut off a handler of the tracker's that was waiting for its turn");
-        due.into_iter().try_for_each(|mut handler| handler.connection.write_all(word)).map_err(cut_off)
+        let withheld = event.as_ref().is_some_and(|event| event.withheld);
+        self.current = event.map(|event| event.recorder).filter(|_| !due.is_empty());
+        for mut handler in due {
+            if handler.connection.write_all(if withheld { inbox::SKIP } else { b"go" }).is_err() && !withheld {
+                return Err(Fault::unsure("Claude cut off a handler of the tracker's that was waiting for its turn"));
+            }
+        }
+        Ok(())
     }
 
     /// Pids give the order in which Claude started one agent's hooks. Its calls can end in any.
@@ -84,5 +94,38 @@ impl Turns {
         let (_, first) = its().min_by_key(|(_, event)| event.recorder.pid)?;
         let alike = its().filter(|(_, event)| event.call.is_some() == first.call.is_some());
         alike.min_by_key(|(_, event)| (&event.call, event.recorder.pid)).map(|(index, _)| index)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+    use std::os::unix::net::UnixStream;
+
+    /// With the process's end of the connection.
+    fn waiting(payload: &Value) -> (Waiting, UnixStream) {
+        let (connection, other_end) = UnixStream::pair().unwrap();
+        (Waiting { pid: 1, opening: payload.to_string().into_bytes(), connection }, other_end)
+    }
+
+    #[test]
+    fn the_end_of_a_session_lets_handlers_go_but_for_those_that_are_withheld() {
+        let [stop, timer, end] = ["Stop", "Notification", "SessionEnd"].map(|event| json!({"hook_event_name": event}));
+        let mut turns = Turns::new(Lead::Main);
+        let handler_of = |turns: &mut Turns, payload| {
+            let (handler, other_end) = waiting(payload);
+            turns.hold_handler(handler);
+            other_end
+        };
+        turns.hold_event(waiting(&stop).0, &stop, false);
+        turns.hold_event(waiting(&timer).0, &timer, true);
+        let (heard, early) = (handler_of(&mut turns, &stop), handler_of(&mut turns, &timer));
+        drop(handler_of(&mut turns, &timer));
+        turns.hold_event(waiting(&end).0, &end, false);
+        assert_eq!(inbox::wait_for_close(heard).unwrap(), b"");
+        let late = handler_of(&mut turns, &timer);
+        assert!(turns.advance().is_ok(), "one that Claude has cut off was not to run anyway");
+        assert_eq!([early, late].map(|it| inbox::wait_for_close(it).unwrap()), [inbox::SKIP; 2]);
     }
 }
