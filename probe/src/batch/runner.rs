@@ -1,5 +1,5 @@
 use super::{plan::Planned, room, runs::Run, runs::Runs};
-use crate::{base::parallel, scenario::StepKind, tracker::Lead, walk::Guide, worker::Workers};
+use crate::{base::parallel, scenario::StepKind, tracker::Lead, verdict::Case, walk::Guide, worker::Workers};
 use anyhow::Result;
 use hookstate::State;
 use serde_json::Value;
@@ -11,6 +11,8 @@ pub struct Runner<'a> {
     pub times: usize,
     pub jobs: usize,
     pub watch: Option<&'a (dyn Fn(&str) + Sync)>,
+    /// Cases with the words that a tracker is likely to show.
+    pub foreseen: &'a [&'a Case],
 }
 
 impl Runner<'_> {
@@ -56,12 +58,16 @@ impl Runner<'_> {
             && plan.scenario.steps.iter().any(|step| races(&step.kind))
     }
 
-    /// Claude's timers do not slow down with the machine, so the tracker's words may be the doing of the other runs.
+    /// Timers, Claude's or the tracker's own, do not slow down with the machine. So these words may be the doing of the
+    /// other runs.
     fn was_overtaken(&self, plan: Planned, run: &Run) -> bool {
         let version = &plan.build.facts.version;
+        let foreseen = self.foreseen.iter().find(|it| it.scenario == plan.scenario.name && it.claude == *version);
+        let surprises = foreseen.is_some_and(|case| run.words().zip(&case.judgement.words).any(|(is, was)| is != was));
         self.workers.tracker.iter().any(|tracker| {
             let is_heard = |hook: &Value| tracker.subscribes_to(hook, version);
-            run.has_unrecorded(is_heard)
+            (surprises && tracker.beyond_replay().is_none())
+                || (run.has_unrecorded(is_heard) && !tracker.gets_timers_as_recorded())
                 || run.words_after_an_end(is_heard).any(|word| !tracker.map.meaning(word).contains(&State::Ended))
         })
     }

@@ -52,9 +52,14 @@ impl Run {
         })
     }
 
+    /// An installed tracker's, at each checkpoint.
+    pub fn words(&self) -> impl Iterator<Item = &String> {
+        self.trace.snapshots().filter_map(|snapshot| snapshot.tracker.as_ref())
+    }
+
     fn hook_labels(&self) -> Vec<String> {
         let label = |event: &Event| match event {
-            Event::Hook { payload, kept: Kept::Yes | Kept::No | Kept::Withheld, .. } => Some(events::label(payload)),
+            Event::Hook { payload, kept: Kept::Yes | Kept::No, .. } => Some(events::label(payload)),
             Event::OtherHook { payload, .. } => Some(format!("other:{}", events::label(payload))),
             _ => None,
         };
@@ -88,7 +93,7 @@ pub struct Runs {
 impl Runs {
     pub fn add(&mut self, run: Run) {
         self.usage.push(run.usage);
-        let words: Option<Vec<_>> = run.trace.snapshots().map(|snapshot| snapshot.tracker.clone()).collect();
+        let words = Some(run.words().cloned().collect::<Vec<_>>());
         self.words.extend(words.filter(|words| !words.is_empty() && !self.words.contains(words)));
         if self.usage.len() == 1 {
             self.first = run;

@@ -75,7 +75,7 @@ impl Check {
         if self.confirm {
             examiner.check_words(cases.iter().map(|case| &case.judgement))?;
             let open = held.iter().zip(&cases).filter(|(held, case)| needs_a_live_run(&held.recording, case));
-            let open: Vec<_> = open.map(|(held, _)| &held.recording).collect();
+            let open: Vec<_> = open.map(|(held, case)| (&held.recording, case)).collect();
             for mut live in self.run_live(&open, &origins, &store, &examiner, jobs)? {
                 let replayed =
                     cases.iter_mut().find(|case| (&case.scenario, &case.claude) == (&live.scenario, &live.claude));
@@ -99,18 +99,18 @@ impl Check {
 
     fn run_live(
         &self,
-        open: &[&Recording],
+        open: &[(&Recording, &Case)],
         origins: &Origins,
         store: &Store,
         examiner: &Examiner,
         jobs: usize,
     ) -> Result<Vec<Case>> {
         let (host, workers) = (Host::new()?, examiner.workers().context("only a tracker can run live")?);
-        let versions: BTreeSet<_> = open.iter().map(|recording| version_of(recording)).collect();
+        let versions: BTreeSet<_> = open.iter().map(|(recording, _)| version_of(recording)).collect();
         let wanted: Vec<_> = versions.into_iter().map(Wanted::Version).collect();
         let builds = host.builds(&wanted, "for --confirm", workers)?;
         let mut scripts = Vec::new();
-        for recording in open {
+        for (recording, _) in open {
             let header = &recording.header;
             let missing = || {
                 format!("cannot run `{}` live: the scenario that made its recording is not at hand", header.scenario)
@@ -121,7 +121,10 @@ impl Check {
         let planned =
             crate::batch::overlapping(scripts.iter().map(|(scenario, build)| Planned { scenario, build }).collect());
         let in_turns = workers.taking_turns(Lead::Main);
-        let (runner, gate) = (Runner { workers: &in_turns, times: 1, jobs, watch: None }, host.config.gate(None));
+        // Replay cannot foresee what a long silence does.
+        let foreseen: Vec<_> = open.iter().filter(|(it, _)| !has_a_long_silence(it)).map(|(_, case)| *case).collect();
+        let runner = Runner { workers: &in_turns, times: 1, jobs, watch: None, foreseen: &foreseen };
+        let gate = host.config.gate(None);
         let comparison = Comparison::new(&runner, examiner, store, &gate, false);
         let (traces, timelines) = (&self.traces, self.reports.html.is_some());
         Live { host: &host, examiner, runner: &runner, comparison, traces, timelines, mirror: None }
@@ -130,8 +133,11 @@ impl Check {
 }
 
 fn needs_a_live_run(recording: &Recording, case: &Case) -> bool {
-    let silence = |checkpoint: &Checkpoint| humantime::parse_duration(checkpoint.quiet.as_ref()?).ok();
     let is_stale = case.findings.iter().any(|finding| matches!(finding, Finding::Stale));
-    let is_long = recording.checkpoints().filter_map(silence).any(|length| length >= LONG_SILENCE);
-    !is_stale && (is_long || !case.judgement.unsettled.is_empty())
+    !is_stale && (has_a_long_silence(recording) || !case.judgement.unsettled.is_empty())
+}
+
+fn has_a_long_silence(recording: &Recording) -> bool {
+    let silence = |checkpoint: &Checkpoint| humantime::parse_duration(checkpoint.quiet.as_ref()?).ok();
+    recording.checkpoints().filter_map(silence).any(|length| length >= LONG_SILENCE)
 }

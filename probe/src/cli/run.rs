@@ -94,6 +94,7 @@ impl Run {
                 self.jobs.map_or_else(|| options::default_jobs(examiner.workers()), NonZero::get)
             },
             watch: self.watch.then_some(&watch),
+            foreseen: &[],
         };
         let gate = host.config.gate(self.fail_on);
         let live = Live {

@@ -11,7 +11,7 @@ impl World<'_> {
     pub fn arrive(&mut self, checkpoint: &Checkpoint) -> Result<(), Fault> {
         let until: Vec<_> = checkpoint.until.iter().map(|clause| &clause.condition).collect();
         if checkpoint.wants_timers() {
-            self.hooks.want_timers().into_iter().for_each(self.log);
+            self.want_timers();
         }
         match checkpoint.goal {
             Goal::State(state) => self.wait_for_state(Some(state), &until),

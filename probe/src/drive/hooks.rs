@@ -27,7 +27,7 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    pub fn receive(&mut self, Hook { pid, caller, cpu, bytes, payload }: Hook, withheld: bool) -> io::Result<Event> {
+    pub fn receive(&mut self, Hook { pid, caller, cpu, bytes, payload }: Hook) -> io::Result<Event> {
         self.bytes += bytes;
         limits::HOOKS_OF_A_RUN.check(self.bytes)?;
         self.usage.hooks += 1;
@@ -39,9 +39,7 @@ impl Hooks {
         Envelope::new(&payload).text("permission_mode").into_iter().for_each(|mode| mode.clone_into(&mut self.mode));
         let timer = events::from_a_timer(&payload);
         self.signs += usize::from(!timer);
-        let kept = if withheld {
-            Kept::Withheld
-        } else if timer && !self.timers_wanted {
+        let kept = if timer && !self.timers_wanted {
             self.unasked.push((pid, payload.clone()));
             Kept::No
         } else {

@@ -3,7 +3,7 @@
 
 use super::calm::Calm;
 use super::front::{Front, Gesture};
-use super::{hooks::Hooks, launcher::Launcher, truth::Sight, turns::Turns, watch::Watch};
+use super::{hooks::Hooks, launcher::Launcher, truth::Sight, turns::Due, turns::Turns, watch::Watch};
 use crate::base::{interrupt, json, limits, text};
 use crate::claude::events;
 use crate::inbox::{self, Letter};
@@ -11,7 +11,7 @@ use crate::model::{Model, http};
 use crate::platform::{self, Life, Process};
 use crate::scenario::{Answer, Checkpoint, Hold, Reply, Scenario, Step, StepKind};
 use crate::trace::{Event, Failure, Fault};
-use crate::{sandbox::Sandbox, tracker::Installed, tracker::Tracker};
+use crate::{sandbox::Sandbox, tracker::Installed};
 use hookstate::{State, recording::Action};
 use serde_json::Value;
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -159,11 +159,11 @@ impl<'a> World<'a> {
             }
             Input::Model(incoming) => self.model.receive(incoming)?.into_iter().for_each(self.log),
             Input::Inbox(Letter::Hook(hook, recorder)) => {
-                let withheld = self.is_stray(&hook.payload) && self.tracker_is(Tracker::takes_every_turn);
+                let due = self.due(&hook.payload);
                 if let Some(turns) = self.turns() {
-                    turns.hold_event(recorder, &hook.payload, withheld);
+                    turns.hold_event(recorder, &hook.payload, due);
                 }
-                (self.log)(self.hooks.receive(hook, withheld)?);
+                (self.log)(self.hooks.receive(hook)?);
             }
             Input::Inbox(Letter::Turn(handler)) => self.turns().map_or((), |turns| turns.hold_handler(handler)),
             Input::Inbox(Letter::GateReached { id, name, connection }) => self.gates.push((id, Hold(name), connection)),
@@ -176,22 +176,26 @@ impl<'a> World<'a> {
         Ok(())
     }
 
-    /// A timer's Notification that no step will record and the tracker has no time to wait for. A quicker run has none.
-    fn is_stray(&self, hook: &Value) -> bool {
+    /// A tracker gets a timer's Notification where the recording has it, if anywhere.
+    fn due(&self, hook: &Value) -> Due {
+        let follows_the_recording = self.watch.iter().any(|watch| watch.installed.tracker.gets_timers_as_recorded());
+        if !follows_the_recording || !events::from_a_timer(hook) || self.hooks.timers_wanted {
+            return Due::Now;
+        }
         let is_current = |step: &&Step| self.step.is_some_and(|current| std::ptr::eq(current, *step));
         let later = self.scenario.steps.iter().skip_while(|step| !is_current(step)).skip(1);
         let mut before_an_action = later.map_while(|step| match &step.kind {
             StepKind::Checkpoint(checkpoint) => Some(checkpoint),
             StepKind::Action(_) => None,
         });
-        events::from_a_timer(hook)
-            && !self.hooks.timers_wanted
-            && !before_an_action.any(Checkpoint::wants_timers)
-            && !self.tracker_is(Tracker::outlasts_a_timer)
+        if before_an_action.any(Checkpoint::wants_timers) { Due::Later } else { Due::Never }
     }
 
-    fn tracker_is(&self, such: fn(&Tracker) -> bool) -> bool {
-        self.watch.iter().any(|watch| such(watch.installed.tracker))
+    pub fn want_timers(&mut self) {
+        self.hooks.want_timers().into_iter().for_each(self.log);
+        if self.turns().is_some_and(Turns::want_timers) {
+            self.calm.disturb();
+        }
     }
 
     fn turns(&mut self) -> Option<&mut Turns> {
@@ -202,7 +206,7 @@ impl<'a> World<'a> {
         let claude = self.front.claude().pid;
         let is_due = |watch: &&mut Watch| {
             self.calm.rested()
-                && watch.turns.iter().any(|turns| !turns.is_empty())
+                && watch.turns.iter().any(Turns::can_advance)
                 && !platform::threads_runnable(claude)
                 && !self.sandbox.processes().iter().any(|process| watch.holds_up(process, claude))
         };

@@ -59,8 +59,6 @@ pub enum Event {
 pub enum Kept {
     Yes,
     No,
-    /// Nor did it reach the tracker.
-    Withheld,
     /// A copy of one that came before the step that waits for it.
     Carried,
 }

@@ -58,10 +58,11 @@ impl Tracker {
         self.settings.handlers.iter().any(|handler| handler.takes(hook, &release) != Some(false))
     }
 
-    /// HTTP handlers and a plugin's cannot be made to wait.
-    pub fn takes_every_turn(&self) -> bool {
+    /// HTTP handlers and a plugin's cannot be made to wait, and a slow tracker may count on the timer.
+    pub fn gets_timers_as_recorded(&self) -> bool {
         let is_a_command = |handler: &Handler| matches!(handler.entry.kind, Kind::Command { .. });
-        self.turns.is_some() && self.plugin.is_none() && self.settings.handlers.iter().all(is_a_command)
+        let can_wait = self.plugin.is_none() && self.settings.handlers.iter().all(is_a_command);
+        self.turns.is_some() && can_wait && !self.outlasts_a_timer()
     }
 
     /// Live, the Notification that puts it right may come in time.

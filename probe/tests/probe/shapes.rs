@@ -101,7 +101,34 @@ fn confirm_withholds_a_notification_that_only_a_slow_run_has() {
     let project = with_hooks(&format!("hooks = 'hooks.json'\ntimeout = '60s'\n{slow}"), hooks);
     confirm(&project, "write-approved").exits(1);
     assert_eq!(project.json("live.json")["cases"][0]["judgement"]["words"], json!(["active", "active", "idle"]));
-    assert!(project.read(&format!("traces/{NEWEST}/write-approved.trace.jsonl")).contains(r#""kept":"withheld""#));
+    assert!(project.read(&format!("traces/{NEWEST}/write-approved.trace.jsonl")).contains(r#""kept":"no""#));
+}
+
+#[test]
+fn confirm_holds_an_early_notification_for_the_step_that_waits_for_it() {
+    let mut hooks = plain_hooks();
+    hooks["StopFailure"] = runs("sleep 3; echo idle > ~/state");
+    hooks["Notification"] = runs("echo blocked > ~/state");
+    let reads = "state.command = 'cat ~/.claude/sessions/*.json >/dev/null; cat ~/state'";
+    let project = with_hooks(&format!("hooks = 'hooks.json'\n{reads}"), hooks);
+    confirm(&project, "idle-after-api-error").exits(1);
+    assert_eq!(project.json("live.json")["cases"][0]["judgement"]["words"], json!(["idle", "blocked"]));
+    assert!(project.read(&format!("traces/{NEWEST}/idle-after-api-error.trace.jsonl")).contains(r#""kept":"carried""#));
+}
+
+#[test]
+#[ignore = "needs ip; .ci/run runs it"]
+fn a_word_that_replay_did_not_foresee_does_not_stand_from_a_run_beside_others() {
+    std::sync::LazyLock::force(&crate::support::CLAUDE);
+    let once = r#"grep -qs startedAt ~/.claude/sessions/*.json && mkdir "$ONCE" && echo ended || cat ~/state"#;
+    let tracker = format!("hooks = 'hooks.json'\nenv.ONCE = '{{{{dir}}}}/once'\nstate.command = '{once}'");
+    let mut hooks = plain_hooks();
+    hooks["Stop"] = runs("true");
+    let project = with_hooks(&tracker, hooks);
+    let flags = format!("--claude {NEWEST} --sandbox light --tracker tracker.toml --confirm -j 2");
+    let command = format!("\"$PROBE\" check --scenario plain-turn,write-approved {flags}");
+    Outcome::of(&mut project.in_namespaces(&command)).exits(1).says("shows active while").omits("shows ended");
+    assert!(project.path("once").is_dir());
 }
 
 #[test]

@@ -111,9 +111,7 @@ impl Builder {
         match event {
             Event::Output(output) => drop(self.screen.feed(output)),
             Event::Action(action) => self.add_line(ms, &Line::Action(action.clone())),
-            Event::Hook { payload, kept: Kept::Yes | Kept::No | Kept::Withheld, .. } => {
-                self.add_line(ms, &Line::Hook(payload.clone()))
-            }
+            Event::Hook { payload, kept: Kept::Yes | Kept::No, .. } => self.add_line(ms, &Line::Hook(payload.clone())),
             Event::OtherHook { payload, .. } => {
                 self.add_line(ms, &Line::Action(Action::other_session(payload.clone())))
             }
