@@ -15,7 +15,12 @@ pub struct Runner<'a> {
     pub foreseen: &'a [&'a Case],
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    /// Runs each scenario once.
+    pub fn new(workers: &'a Workers, jobs: usize) -> Runner<'a> {
+        Runner { workers, times: 1, jobs, watch: None, foreseen: &[] }
+    }
+
     /// Calls `conclude` as soon as a plan has had all its runs. The results come in no set order.
     pub fn run<R: Send>(
         &self,

@@ -93,8 +93,10 @@ pub struct Runs {
 impl Runs {
     pub fn add(&mut self, run: Run) {
         self.usage.push(run.usage);
-        let words = Some(run.words().cloned().collect::<Vec<_>>());
-        self.words.extend(words.filter(|words| !words.is_empty() && !self.words.contains(words)));
+        let words: Vec<_> = run.words().cloned().collect();
+        if !words.is_empty() && !self.words.contains(&words) {
+            self.words.push(words);
+        }
         if self.usage.len() == 1 {
             self.first = run;
         } else if self.other.is_none() && !run.agrees_with(&self.first) {

@@ -104,6 +104,6 @@ fn refuse_unknown(only: &str, ends: [&Behaviour; 2]) -> Result<()> {
 fn observe(host: &Host, workers: &Workers, scenario: &Scenario, version: &Version) -> Result<Behaviour> {
     scenario.for_version(version)?.context("the scenario skips this version")?;
     let build = host.build(&Wanted::Version(version.clone()), workers)?;
-    let runner = Runner { workers, times: 2, jobs: 2, watch: None, foreseen: &[] };
+    let runner = Runner { times: 2, ..Runner::new(workers, 2) };
     runner.run(&[Planned { scenario, build: &build }], |_, runs| Ok(runs))?.remove(0).behaviour()
 }

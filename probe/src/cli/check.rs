@@ -123,7 +123,7 @@ impl Check {
         let in_turns = workers.taking_turns(Lead::Main);
         // Replay cannot foresee what a long silence does.
         let foreseen: Vec<_> = open.iter().filter(|(it, _)| !has_a_long_silence(it)).map(|(_, case)| *case).collect();
-        let runner = Runner { workers: &in_turns, times: 1, jobs, watch: None, foreseen: &foreseen };
+        let runner = Runner { foreseen: &foreseen, ..Runner::new(&in_turns, jobs) };
         let gate = host.config.gate(None);
         let comparison = Comparison::new(&runner, examiner, store, &gate, false);
         let (traces, timelines) = (&self.traces, self.reports.html.is_some());

@@ -92,7 +92,7 @@ impl Collect {
         let (workers, jobs) =
             (host.workers(self.sandbox)?, self.jobs.map_or(options::default_jobs(None), NonZero::get));
         let collector = Collector {
-            runner: &Runner { workers: &workers, times: 1, jobs, watch: None, foreseen: &[] },
+            runner: &Runner::new(&workers, jobs),
             fetch: &|version| host.installer.install(version, || ()),
             takes_release: &|version| chosen.contains(version),
             takes_scenario: &|name| names.contains(name),

@@ -62,7 +62,7 @@ impl Explore {
         let version = &build.facts.version;
         let examiner = examiner.with_twins(&store, [version]);
         let jobs = self.jobs.map_or_else(|| options::default_jobs(examiner.workers()), NonZero::get);
-        let runner = Runner { workers: &workers, times: 1, jobs, watch: None, foreseen: &[] };
+        let runner = Runner::new(&workers, jobs);
         let walker = Walker { runner: &runner, build, examiner: &examiner };
 
         let search = self.search();

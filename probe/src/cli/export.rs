@@ -68,7 +68,7 @@ impl Export {
         let (planned, _) = batch::plan(&scenarios, &builds, None)?;
         let progress = Progress::counting(planned.len());
         let jobs = self.jobs.map_or_else(|| options::default_jobs(None), NonZero::get);
-        let runner = Runner { workers: &workers, times: 1, jobs, watch: None, foreseen: &[] };
+        let runner = Runner::new(&workers, jobs);
         runner.run(&planned, |plan, runs| {
             let name = format!("{} on {}", plan.scenario.name, plan.build.facts.version);
             let Some(recording) = runs.agreed().filter(|_| runs.findings().is_empty()) else {

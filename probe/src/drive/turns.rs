@@ -70,7 +70,11 @@ impl Turns {
 
     /// Returns whether any was waiting for that.
     pub fn want_timers(&mut self) -> bool {
-        self.events.iter_mut().filter(|event| event.due == Due::Later).map(|event| event.due = Due::Now).count() > 0
+        let mut any = false;
+        for event in self.events.iter_mut().filter(|event| event.due == Due::Later) {
+            (event.due, any) = (Due::Now, true);
+        }
+        any
     }
 
     pub fn hold_handler(&mut self, handler: Waiting) {
