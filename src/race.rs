@@ -62,8 +62,10 @@ impl<'a> Race<'a> {
     fn ordered(&self, early: usize, late: usize) -> bool {
         let (a, b) = (self.hooks[early], self.hooks[late]);
         let bounds_session = |hook: Envelope| matches!(hook.event(), "SessionStart" | "SessionEnd");
+        let ends_call = |hook: Envelope| matches!(hook.event(), "PostToolUse" | "PostToolUseFailure");
         match (a.agent(), b.agent()) {
             _ if bounds_session(a) || bounds_session(b) => true,
+            _ if (changes_folder(a) && ends_call(b)) || (ends_call(a) && changes_folder(b)) => false,
             (x, y) if x == y => self.calls[early].zip(self.calls[late]).is_none_or(|(x, y)| x == y),
             (None, Some(_)) => {
                 let spawns = |hook: &Envelope| hook.event() == "PreToolUse" && matches!(hook.tool(), "Agent" | "Task");
@@ -109,7 +111,8 @@ impl<'a> Race<'a> {
         let key = |i: usize| {
             let agent = self.hooks[i].agent();
             let lane = |&j: &usize| self.hooks[j].agent() == agent && self.calls[j] == self.calls[i];
-            (agent.map(|agent| stable_name(lines, agent)), (0..i).filter(lane).count(), self.calls[i])
+            let name = agent.map(|agent| stable_name(lines, agent));
+            (name, changes_folder(self.hooks[i]), (0..i).filter(lane).count(), self.calls[i])
         };
         let keys: Vec<_> = (0..self.hooks.len()).map(key).collect();
         let (mut order, mut placed) = (Vec::new(), 0);
@@ -125,6 +128,11 @@ impl<'a> Race<'a> {
         let moved: Vec<_> = order.iter().map(|&from| span[from].clone()).collect();
         span.clone_from_slice(&moved);
     }
+}
+
+/// Claude starts this hook as a `cd` ends, and goes on to the call's result without waiting.
+fn changes_folder(hook: Envelope) -> bool {
+    hook.event() == "CwdChanged"
 }
 
 fn call_of(lines: &[Line], index: usize) -> Option<&str> {

@@ -54,6 +54,17 @@ fn a_subagent_races_its_parent_between_its_start_and_its_result() {
 }
 
 #[test]
+fn a_change_of_folder_races_the_result_of_its_call_and_is_recorded_after_it() {
+    for result in ["PostToolUse", "PostToolUseFailure"] {
+        let (pre, post, moved) = (call("PreToolUse", "a"), call(result, "a"), json!({"hook_event_name": "CwdChanged"}));
+        let (usual, overtaken) = ([pre.clone(), post.clone(), moved.clone()], [pre, moved, post]);
+        let recording = stretch(overtaken.clone(), true).unwrap();
+        assert_eq!(recording, stretch(usual.clone(), true).unwrap());
+        assert_eq!(recording.orders().map(hooks_of).collect::<Vec<_>>(), [usual, overtaken]);
+    }
+}
+
+#[test]
 fn a_reducer_must_be_right_in_every_order() {
     let last_event_wins = |(): &mut (), hook: &Value| {
         if hook["hook_event_name"] == "PermissionRequest" { State::Blocked } else { State::Active }
