@@ -135,6 +135,22 @@ impl<'a> Envelope<'a> {
         status.is_some_and(|(_, rest)| rest.starts_with("completed") && !rest.contains("<result>API Error"))
     }
 
+    /// Whether this prompt tells the model that the user stopped every background agent. It gives no ids.
+    pub(crate) fn reports_all_stopped(self) -> bool {
+        let prompt = self.text("prompt").unwrap_or_default();
+        let after_count = prompt.trim_start_matches(|c: char| c.is_ascii_digit());
+        (prompt.starts_with("Background agent \"") && prompt.ends_with("\" was stopped by the user."))
+            || after_count.starts_with(" background agents were stopped by the user: ")
+    }
+
+    /// The oldest releases have no `PostToolBatch`. All of those are among the ones that give no `prompt_id`.
+    pub(crate) fn may_end_batch(self) -> bool {
+        match self.event() {
+            "PostToolUse" | "PostToolUseFailure" => self.prompt_id().is_none(),
+            event => event == "PostToolBatch",
+        }
+    }
+
     pub(crate) fn input(self) -> &'a Value {
         &self.0["tool_input"]
     }

@@ -51,7 +51,7 @@ impl Subagents {
             "SubagentStop" | "StopFailure" => {
                 self.result_due |= self.team && !self.lead_sleeps && self.started.contains(agent);
                 let listed = hook.background_tasks("subagent").any(|listed| listed == agent);
-                let in_background = listed || (hook.event() == "StopFailure" && self.background.contains(agent));
+                let in_background = listed || (!hook.lists_background_tasks() && self.background.contains(agent));
                 self.forget(agent);
                 if in_background {
                     self.stopped.insert(agent.to_owned());
@@ -76,7 +76,7 @@ impl Subagents {
         self.team |= hook.spawned_teammate();
         self.lead_sleeps |= hook.tool() == "TeamCreate";
         // Results join the turn here. The releases that report `context_window` fire a prompt for each.
-        if hook.event() == "PostToolBatch" && hook.agent().is_none() && !hook.reports_context() {
+        if hook.may_end_batch() && hook.agent().is_none() && !hook.reports_context() {
             self.stopped.clear();
         }
         // An agent that its parent stops fires no SubagentStop.
@@ -90,6 +90,9 @@ impl Subagents {
         let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
         if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
             self.take_result(task);
+        } else if hook.reports_all_stopped() && hook.prompt_id().is_none() {
+            // The oldest releases have no list at `Stop` to show it. On later ones it may have waited in a queue.
+            mem::take(&mut self.background).iter().for_each(|agent| self.forget(agent));
         } else if hook.is_claude_s_prompt() {
             self.stopped.clear();
         }

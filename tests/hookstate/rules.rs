@@ -287,7 +287,7 @@ fn a_subagent_that_ends_in_silence_is_forgotten() {
 fn a_background_subagent_outlasts_the_turn() {
     let waiting = || after(working(), [stop_with_background("subagent")]);
     assert_eq!((waiting().state(), waiting().activity()), (Active, Activity::Idle));
-    assert_eq!(waiting().apply(&sub(plain("SubagentStop"))), Idle);
+    assert_eq!(waiting().apply(&unlisted_stop()), Idle);
     assert_eq!(working().apply(&stop_with_background("shell")), Idle);
     for event in [plain("Interrupt"), hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}))] {
         assert_eq!(after(waiting(), [sub(call("PermissionRequest", "s"))]).apply(&event), Blocked);
@@ -296,6 +296,10 @@ fn a_background_subagent_outlasts_the_turn() {
 
 fn answered(tool: &str, response: Value) -> Value {
     hook("PostToolUse", json!({"tool_name": tool, "tool_response": response}))
+}
+
+fn unlisted_stop() -> Value {
+    sub(hook("SubagentStop", json!({"background_tasks": []})))
 }
 
 fn launch(agent: &str) -> Value {
@@ -323,11 +327,33 @@ fn a_launched_subagent_works_on_whatever_ends_the_turn() {
     for end in ["Stop", "Interrupt", "StopFailure"] {
         let mut reducer = after(delegating(), [plain(end)]);
         assert_eq!((reducer.state(), reducer.activity()), (Active, Activity::Idle), "{end}");
-        assert_eq!(reducer.apply(&sub(plain("SubagentStop"))), Idle, "{end}");
+        assert_eq!(reducer.apply(&unlisted_stop()), Idle, "{end}");
         assert_eq!(background_asking().apply(&plain(end)), Blocked, "{end}");
     }
     let returned = answered("Agent", json!({"agentId": "helper", "status": "completed"}));
     assert_eq!(after(working(), [returned, plain("Interrupt")]).state(), Idle);
+}
+
+#[test]
+fn with_no_list_a_background_subagent_s_stop_still_means_more_work() {
+    let stopped = after(delegating(), [plain("Stop"), sub(plain("SubagentStop"))]);
+    assert_eq!(stopped.state(), Active);
+    let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification><task-id>helper</task-id>"}));
+    assert_eq!(after(stopped, [result, plain("Stop")]).state(), Idle);
+    let mid_turn = |result| after(delegating(), [sub(plain("SubagentStop")), result, plain("Stop")]).state();
+    assert_eq!(mid_turn(call("PostToolUse", "a")), Idle, "it joined the turn, and no batch is told of");
+    assert_eq!(mid_turn(with(call("PostToolUse", "a"), "prompt_id", "1")), Active);
+}
+
+#[test]
+fn with_no_list_a_prompt_tells_that_the_user_stopped_every_agent() {
+    let told = |prompt: &str| hook("UserPromptSubmit", json!({"prompt": prompt}));
+    let then = |prompt| after(with_agent(), [plain("Stop"), prompt, plain("Stop")]).state();
+    let one = r#"Background agent "Helper" was stopped by the user."#;
+    assert_eq!(then(told(one)), Idle);
+    assert_eq!(then(told(r#"2 background agents were stopped by the user: "Helper", "Other"."#)), Idle);
+    assert_eq!(then(told("Is the background agent stopped?")), Active);
+    assert_eq!(then(with(told(one), "prompt_id", "2")), Active, "a later release has a list");
 }
 
 #[test]
