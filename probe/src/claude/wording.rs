@@ -43,7 +43,7 @@ const TITLES: &[(&str, Role, &[&str])] = &[
     ("plugin", Role::Panel, &["Plugins"]),
     ("powerup", Role::Panel, &["Power-ups"]),
     ("release-notes", Role::Panel, &["Changelog"]),
-    ("resume", Role::Panel, &["Resume session"]),
+    ("resume", Role::Panel, &["Resume session", "Resume Session"]),
     ("rewind", Role::Panel, &["Rewind"]),
     ("sandbox", Role::Panel, &["Sandbox"]),
     ("settings", Role::Panel, &["Settings"]),
