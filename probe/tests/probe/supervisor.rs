@@ -196,7 +196,7 @@ fn background_work_moves_to_the_next_session_of_its_own_process_only() {
     send("first", "Stop", waits());
     assert_eq!(clear("first", "second"), ["ended", "active"]);
     assert_eq!(clear("second", "third"), ["ended", "active"]);
-    send("third", "SubagentStop", json!({"agent_id": "a"}));
+    send("third", "SubagentStop", json!({"agent_id": "a", "background_tasks": []}));
     assert_eq!(clear("third", "fourth"), ["ended", "idle"]);
     send("elsewhere", "SessionStart", json!({"source": "resume"}));
     assert_eq!(state("elsewhere"), "idle");
