@@ -2,7 +2,7 @@
 
 use crate::envelope::Envelope;
 use crate::line::Line;
-use std::{iter, ops::Range};
+use std::{cmp::Ordering, iter, ops::Range};
 
 /// Every order is checked, so a race must stay small.
 const MAX_HOOKS: usize = 64;
@@ -52,9 +52,9 @@ impl<'a> Race<'a> {
     fn of_handlers(lines: &'a [Line], span: Range<usize>) -> Self {
         let mut race = Race::new(lines, span);
         let failed = |&i: &usize| race.hooks[i].event() == "StopFailure" && race.hooks[i].agent().is_some();
-        let unawaited: u64 = (0..race.hooks.len()).filter(failed).map(|i| 1 << i).sum();
+        let failures: u64 = (0..race.hooks.len()).filter(failed).map(|i| 1 << i).sum();
         let prompts = race.hooks.iter().zip(&mut race.needs).filter(|(hook, _)| hook.event() == "UserPromptSubmit");
-        prompts.for_each(|(_, needs)| *needs &= !unawaited);
+        prompts.for_each(|(_, needs)| *needs &= !failures);
         race
     }
 
@@ -62,10 +62,10 @@ impl<'a> Race<'a> {
     fn ordered(&self, early: usize, late: usize) -> bool {
         let (a, b) = (self.hooks[early], self.hooks[late]);
         let bounds_session = |hook: Envelope| matches!(hook.event(), "SessionStart" | "SessionEnd");
-        let ends_call = |hook: Envelope| matches!(hook.event(), "PostToolUse" | "PostToolUseFailure");
+        let races = |a, b: Envelope| unawaited(a).is_some_and(|(_, rivals)| rivals.contains(&b.event()));
         match (a.agent(), b.agent()) {
             _ if bounds_session(a) || bounds_session(b) => true,
-            _ if (changes_folder(a) && ends_call(b)) || (ends_call(a) && changes_folder(b)) => false,
+            _ if races(a, b) || races(b, a) => false,
             (x, y) if x == y => self.calls[early].zip(self.calls[late]).is_none_or(|(x, y)| x == y),
             (None, Some(_)) => {
                 let spawns = |hook: &Envelope| hook.event() == "PreToolUse" && matches!(hook.tool(), "Agent" | "Task");
@@ -112,7 +112,8 @@ impl<'a> Race<'a> {
             let agent = self.hooks[i].agent();
             let lane = |&j: &usize| self.hooks[j].agent() == agent && self.calls[j] == self.calls[i];
             let name = agent.map(|agent| stable_name(lines, agent));
-            (name, changes_folder(self.hooks[i]), (0..i).filter(lane).count(), self.calls[i])
+            let place = unawaited(self.hooks[i]).map_or(Ordering::Equal, |(place, _)| place);
+            (name, place, (0..i).filter(lane).count(), self.calls[i])
         };
         let keys: Vec<_> = (0..self.hooks.len()).map(key).collect();
         let (mut order, mut placed) = (Vec::new(), 0);
@@ -130,9 +131,13 @@ impl<'a> Race<'a> {
     }
 }
 
-/// Claude starts this hook as a `cd` ends, and goes on to the call's result without waiting.
-fn changes_folder(hook: Envelope) -> bool {
-    hook.event() == "CwdChanged"
+/// For a hook that Claude sets off and goes on from: its usual place beside the events that it races, and those.
+fn unawaited(hook: Envelope) -> Option<(Ordering, &'static [&'static str])> {
+    match hook.event() {
+        "CwdChanged" => Some((Ordering::Greater, &["PostToolUse", "PostToolUseFailure"])),
+        "MessageDisplay" => Some((Ordering::Less, &["Stop"])),
+        _ => None,
+    }
 }
 
 fn call_of(lines: &[Line], index: usize) -> Option<&str> {

@@ -54,10 +54,14 @@ fn a_subagent_races_its_parent_between_its_start_and_its_result() {
 }
 
 #[test]
-fn a_change_of_folder_races_the_result_of_its_call_and_is_recorded_after_it() {
-    for result in ["PostToolUse", "PostToolUseFailure"] {
-        let (pre, post, moved) = (call("PreToolUse", "a"), call(result, "a"), json!({"hook_event_name": "CwdChanged"}));
-        let (usual, overtaken) = ([pre.clone(), post.clone(), moved.clone()], [pre, moved, post]);
+fn a_hook_that_claude_goes_on_from_races_the_next_and_is_recorded_in_its_usual_place() {
+    let plain = |event| json!({"hook_event_name": event});
+    for usual in [
+        [call("PreToolUse", "a"), call("PostToolUse", "a"), plain("CwdChanged")],
+        [call("PreToolUse", "a"), call("PostToolUseFailure", "a"), plain("CwdChanged")],
+        ["UserPromptSubmit", "MessageDisplay", "Stop"].map(plain),
+    ] {
+        let overtaken = [0, 2, 1].map(|place| usual[place].clone());
         let recording = stretch(overtaken.clone(), true).unwrap();
         assert_eq!(recording, stretch(usual.clone(), true).unwrap());
         assert_eq!(recording.orders().map(hooks_of).collect::<Vec<_>>(), [usual, overtaken]);
