@@ -1,3 +1,4 @@
+use crate::hooks::plain;
 use hookstate::State;
 use hookstate::recording::{Checkpoint, Error, Header, Line, Recording};
 use serde_json::{Value, json};
@@ -55,7 +56,6 @@ fn a_subagent_races_its_parent_between_its_start_and_its_result() {
 
 #[test]
 fn a_hook_that_claude_goes_on_from_races_the_next_and_is_recorded_in_its_usual_place() {
-    let plain = |event| json!({"hook_event_name": event});
     for usual in [
         [call("PreToolUse", "a"), call("PostToolUse", "a"), plain("CwdChanged")],
         [call("PreToolUse", "a"), call("PostToolUseFailure", "a"), plain("CwdChanged")],
