@@ -53,7 +53,9 @@ impl Dialog {
         let rows = &rows[top..];
         let known = wording::identify(rows, declared);
         let role = known.map(|(_, role)| role).unwrap_or_default();
-        let menu = cursor.map(|row| Menu::read(rows, row - top, role == Role::Panel));
+        // The oldest resume picker draws its cursor at the margin, where the transcript draws those of past prompts.
+        let at_margin = || menu::marked_row(&rows[..hint?.checked_sub(top)?]).filter(|_| role == Role::Panel);
+        let menu = cursor.map(|row| row - top).or_else(at_margin).map(|row| Menu::read(rows, row, role == Role::Panel));
         let cursor = menu.as_ref().map(|menu| menu.cursor);
         let menu = menu.unwrap_or(Menu { first_row: rows.len(), ..Menu::default() });
         let body = if role == Role::Panel {

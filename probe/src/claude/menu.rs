@@ -57,6 +57,10 @@ pub(super) fn cursor_row(rows: &[&str]) -> Option<usize> {
     })
 }
 
+pub(super) fn marked_row(rows: &[&str]) -> Option<usize> {
+    rows.iter().rposition(|row| row.starts_with(CURSOR))
+}
+
 /// Whether this row goes on with a numbered menu that began further up.
 pub(super) fn continues(row: &str) -> bool {
     Row::parse(row).number.is_some_and(|number| number > 1)

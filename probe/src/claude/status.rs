@@ -1,6 +1,7 @@
 //! Claude's own status file, one of the two sources of the true state.
 
 use hookstate::State;
+use semver::Version;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -12,7 +13,11 @@ pub enum StatusFile {
     Absent,
     /// Caught in the middle of a write.
     Torn,
-    Says(String),
+    Says {
+        word: String,
+        /// The release that wrote it.
+        by: Option<Version>,
+    },
 }
 
 pub fn path(home: &Path, pid: i32) -> PathBuf {
@@ -44,9 +49,11 @@ impl StatusFile {
         #[derive(Deserialize)]
         struct File {
             status: Option<String>,
+            version: Option<String>,
         }
-        serde_json::from_slice(bytes)
-            .map_or(StatusFile::Torn, |file: File| file.status.map_or(StatusFile::Absent, StatusFile::Says))
+        let Ok(File { status, version }) = serde_json::from_slice(bytes) else { return StatusFile::Torn };
+        let by = version.and_then(|version| version.parse().ok());
+        status.map_or(StatusFile::Absent, |word| StatusFile::Says { word, by })
     }
 }
 

@@ -64,6 +64,15 @@ fn a_queued_prompt_below_a_dialog_is_no_option_and_a_quoted_dialog_above_it_is_n
 }
 
 #[test]
+fn a_panel_s_cursor_may_stand_at_the_margin_but_a_prompt_is_no_option() {
+    let picker = |list: &[&str]| {
+        dialog(&[&["❯ /resume", "RULE", "Resume Session"], list, &["Esc to cancel", "❯ queued"]].concat()).options
+    };
+    assert_eq!(picker(&["❯ one", "  two"]), ["one", "two"]);
+    assert_eq!(picker(&[]), [""; 0]);
+}
+
+#[test]
 fn an_exact_label_wins_and_an_unclear_one_is_refused() {
     let dialog = dialog(&[
         "RULE",

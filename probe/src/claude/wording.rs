@@ -1,6 +1,6 @@
 //! The dialogs that probe knows, and so may answer. A new one needs one line here.
 
-use super::rows::{cells, comparable};
+use super::rows::{cells, comparable, is_rule};
 use crate::scenario::Dialogs;
 
 /// Who opened a dialog, which decides what it says of the state.
@@ -76,6 +76,7 @@ const WORDS: &[(&str, Role, &str)] = &[
     ("permission", Role::Question, "do you want to allow"),
     ("permission", Role::Question, "remove this worktree?"),
     ("permission", Role::Question, "allow reads outside the working directories?"),
+    ("permission", Role::Question, "allow this read outside the working directories?"),
     // These panels have no title of their own, or are taller than the screen.
     ("tasks", Role::Panel, "· x to stop"),
     ("doctor", Role::Panel, "still having issues? run /feedback"),
@@ -94,8 +95,8 @@ pub(super) fn identify<'a>(rows: &[&str], declared: &'a Dialogs) -> Option<(&'a 
         .or_else(|| WORDS.iter().find(|(.., words)| text.contains(words)).map(|&(name, role, _)| (name, role)))
 }
 
-/// The first row, without the tabs, counts and remarks that may follow a title.
+/// The first row of words, without the tabs, counts and remarks that may follow a title.
 fn title<'a>(rows: &[&'a str]) -> &'a str {
-    let first = rows.iter().find_map(|row| cells(row).next()).unwrap_or_default();
+    let first = rows.iter().find_map(|row| cells(row).find(|cell| !is_rule(cell))).unwrap_or_default();
     first.split(|c: char| c.is_ascii_digit() || matches!(c, '(' | '·')).next().unwrap_or_default().trim_end()
 }
