@@ -47,8 +47,8 @@ pub(crate) enum Doubt {
     Passed,
 }
 
-fn is_zero(rank: &u64) -> bool {
-    *rank == 0
+pub(crate) fn is_zero(number: &u64) -> bool {
+    *number == 0
 }
 
 impl Call {

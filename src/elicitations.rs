@@ -1,3 +1,4 @@
+use crate::calls::is_zero;
 use serde::{Deserialize, Serialize};
 
 /// The open questions of MCP servers, one entry each, by server.
@@ -13,6 +14,9 @@ pub(crate) struct Elicitations {
     loose: Vec<String>,
     #[serde(rename = "call_elicitations", skip_serializing_if = "Vec::is_empty")]
     of_calls: Vec<String>,
+    /// The answers whose Notification has yet to come.
+    #[serde(rename = "elicitation_answers", skip_serializing_if = "is_zero")]
+    answers: u64,
 }
 
 impl Elicitations {
@@ -21,12 +25,20 @@ impl Elicitations {
     }
 
     pub fn answer(&mut self, server: &str) {
+        self.answers = self.answers.saturating_add(1);
         for open in [&mut self.of_calls, &mut self.loose] {
             if let Some(index) = open.iter().position(|asker| asker == server) {
                 open.remove(index);
                 return;
             }
         }
+    }
+
+    /// Takes the Notification of a question's end. Returns whether it ends an open one that had no answer.
+    pub fn is_withdrawn(&mut self) -> bool {
+        let unanswered = self.answers == 0;
+        self.answers = self.answers.saturating_sub(1);
+        unanswered && self.any()
     }
 
     /// The turn is over, so only a subagent's call can still hold a question.

@@ -54,6 +54,10 @@ impl<'a> Envelope<'a> {
         self.0["context_window"].is_object()
     }
 
+    pub(crate) fn says_if_agent_continues(self) -> bool {
+        self.0["tool_response"]["canContinueAgent"].is_boolean()
+    }
+
     /// Claude's own prompts, such as a background task's result, open with a tag.
     pub(crate) fn is_claude_s_prompt(self) -> bool {
         self.text("prompt").is_some_and(|prompt| prompt.starts_with('<'))

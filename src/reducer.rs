@@ -138,8 +138,7 @@ impl Reducer {
         if self.open_calls().count() < calls {
             self.drop_orphaned_questions();
         }
-        // The releases without `prompt_id` refuse a background agent's request by themselves.
-        if hook.prompt_id().is_some() && !self.is_late(hook) {
+        if !self.is_late(hook) {
             self.infer_answers(hook, &dialogs);
         }
         self.state()
@@ -266,6 +265,13 @@ impl Reducer {
             "Notification" if notification == Some("idle_prompt") && self.open_calls().next().is_none() => {
                 (self.activity, self.turn_due) = (Activity::Idle, false);
             }
+            // Before `Interrupt`, this is the only sign that a host has cut the turn short at a question.
+            "Notification" if notification == Some("elicitation_response") => {
+                if self.elicitations.is_withdrawn() {
+                    self.subagents = Subagents::default();
+                    self.reset(Activity::Idle);
+                }
+            }
             "Elicitation" => {
                 // Of several calls, it may be any one's.
                 if self.calls_to(server) == 1 {
@@ -304,7 +310,9 @@ impl Reducer {
             && (esc
                 || (switched && event != "PermissionRequest")
                 || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
-        let answered = (dialogs - &self.dialogs_of(agent)).pop_last();
+        // Most releases without `prompt_id` refuse a background agent's request by themselves, with no dialog.
+        let by_a_human = hook.prompt_id().is_some() || matches!(event, "PostToolUse" | "PostToolUseFailure");
+        let answered = (dialogs - &self.dialogs_of(agent)).pop_last().filter(|_| by_a_human);
         // The requests of one agent race each other, so their order proves nothing.
         let outranked = |call: &&mut Call| Some(call.rank) < answered && !dialogs.contains(&call.rank);
         self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));

@@ -30,6 +30,9 @@ pub(crate) struct Subagents {
     /// On the releases that have `TeamCreate`, a teammate that stops does not wake the lead.
     #[serde(skip_serializing_if = "Not::not")]
     lead_sleeps: bool,
+    /// The release is known to fire a prompt for each result, even for one that joins a turn.
+    #[serde(skip_serializing_if = "Not::not")]
+    results_prompt: bool,
     /// Something that an agent said will start a turn.
     #[serde(skip_serializing_if = "Not::not")]
     pub result_due: bool,
@@ -75,8 +78,9 @@ impl Subagents {
         self.background.extend(hook.launched_task().map(str::to_owned));
         self.team |= hook.spawned_teammate();
         self.lead_sleeps |= hook.tool() == "TeamCreate";
-        // Results join the turn here. The releases that report `context_window` fire a prompt for each.
-        if hook.may_end_batch() && hook.agent().is_none() && !hook.reports_context() {
+        self.results_prompt |= hook.says_if_agent_continues();
+        // Results join the turn here. The releases that have either field fire a prompt for each.
+        if hook.may_end_batch() && hook.agent().is_none() && !hook.reports_context() && !self.results_prompt {
             self.stopped.clear();
         }
         // An agent that its parent stops fires no SubagentStop.
