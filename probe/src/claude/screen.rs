@@ -89,11 +89,12 @@ pub fn read(screen: &str, title: &str, declared: &Dialogs) -> Reading {
             dialog => dialog.map_or(Reading::Unrecognised, Reading::Dialog),
         };
     };
-    if let Some(dialog) = Dialog::behind_text(&rows[..top], declared) {
+    let above = &rows[..top];
+    if let Some(dialog) = Dialog::behind_text(above, declared).or_else(|| question_above_spinner(above, declared)) {
         return Reading::Dialog(dialog);
     }
     let hinted = rows[bottom..].iter().any(|row| row.contains(WORKING_HINT));
-    match dialog_above(&rows[..top], declared) {
+    match dialog_above(above, declared) {
         Some(exit @ Dialog { role: Role::Exit, .. }) => return Reading::Dialog(exit),
         Some(panel @ Dialog { role: Role::Panel, .. }) => {
             return Reading::Covered { panel: Some(panel), working: spinning || hinted };
@@ -102,8 +103,8 @@ pub fn read(screen: &str, title: &str, declared: &Dialogs) -> Reading {
     }
     Reading::Input {
         text: rows[top + 1..bottom].join("\n").replacen(PROMPT_MARKS, "", 1).trim().to_owned(),
-        working: spinning || hinted || spinner_shows(&rows[..top]),
-        in_a_command: rows[..top].windows(2).any(|pair| pair[0].starts_with('!') && pair[1].contains(RUNNING)),
+        working: spinning || hinted || spinner_row(above).is_some(),
+        in_a_command: above.windows(2).any(|pair| pair[0].starts_with('!') && pair[1].contains(RUNNING)),
     }
 }
 
@@ -114,11 +115,20 @@ fn dialog_above(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
     is_key_hint(above_input[last]).then(|| Dialog::read(&above_input[..=last], declared))?
 }
 
+/// Some releases leave the spinner and the input box standing below a tool's dialog. One that the transcript only
+/// quotes has no rule of its own.
+fn question_above_spinner(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
+    let rows = &above_input[..spinner_row(above_input)?];
+    let top = rows.iter().rposition(|row| row.starts_with(|first| first != ' ')).filter(|top| is_rule(rows[*top]))?;
+    dialog_above(&rows[top..], declared).filter(|dialog| dialog.role == Role::Question && dialog.cursor.is_some())
+}
+
 /// The only sign of work inside tmux, where the title stands still, once typed
 /// text or a background agent has pushed the hint out.
-fn spinner_shows(above_input: &[&str]) -> bool {
-    let last = above_input.iter().rfind(|row| row.starts_with(|first| first != ' ' && !PROMPT_MARKS.contains(&first)));
-    last.is_some_and(|row| row.starts_with(SPINNER) && STILL_GOING.iter().any(|words| row.contains(words)))
+fn spinner_row(above_input: &[&str]) -> Option<usize> {
+    let at_margin = |row: &&str| row.starts_with(|first| first != ' ' && !PROMPT_MARKS.contains(&first));
+    let goes_on = |row: &str| row.starts_with(SPINNER) && STILL_GOING.iter().any(|words| row.contains(words));
+    above_input.iter().rposition(at_margin).filter(|last| goes_on(above_input[*last]))
 }
 
 /// The prompt mark is also a menu's cursor; only the input box has it between the last two rules.

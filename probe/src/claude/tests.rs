@@ -44,6 +44,35 @@ fn the_spinner_shows_work_when_the_title_does_not() {
 }
 
 #[test]
+fn a_dialog_may_stand_above_the_spinner_but_a_quoted_one_has_no_rule() {
+    let below = [
+        " Do you want to proceed?",
+        " ❯ 1. Yes",
+        "   2. No",
+        "",
+        " Esc to cancel",
+        "",
+        "✻ Thinking…",
+        "RULE",
+        "❯",
+        "RULE",
+    ];
+    let shown = |first| read(&screen(&[&["RULE", "❯ look it up", first], &below[..]].concat()), "").shown();
+    assert_eq!(["RULE", "● It asked:"].map(shown), [State::Blocked, State::Active].map(Some));
+}
+
+#[test]
+fn a_dialog_is_known_by_each_of_its_wordings_and_by_a_title_below_two_rules() {
+    let kind = |above: &[&str]| dialog(&[&["RULE"], above, &[" ❯ 1. Yes", "   2. No"]].concat()).kind;
+    for asked in [" Allow reads outside the working directories?", " Allow this read outside the working directories?"]
+    {
+        assert_eq!(kind(&[asked]).as_deref(), Some("permission"), "{asked}");
+    }
+    let titled = kind(&[" Add directory to workspace"]);
+    assert!(titled.is_some() && kind(&["  RULE", "  Add directory to workspace"]) == titled);
+}
+
+#[test]
 fn a_turn_goes_on_behind_a_panel_whatever_the_status_says_of_the_panel() {
     let beside_waiting = |footer| {
         let rows = ["  /btw how many", "", "  Esc to close", "", "RULE", "❯", "RULE", footer];

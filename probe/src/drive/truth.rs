@@ -27,7 +27,7 @@ fn also_called_busy(reading: &Reading, release: &Version) -> Option<State> {
     match (reading, (release.major, release.minor, release.patch)) {
         // They have no word for idle with a background shell.
         (Reading::Input { working: false, .. }, (2, 1, ..=140)) => Some(State::Idle),
-        (Reading::Dialog(Dialog { kind: Some(_), .. }), (2, 1, 141 | 142)) => Some(State::Blocked),
+        (Reading::Dialog(Dialog { kind: Some(_), .. }), (2, 1, 140..=142)) => Some(State::Blocked),
         _ => None,
     }
 }
@@ -83,15 +83,15 @@ mod tests {
     #[test]
     fn the_screen_overrules_busy_only_on_the_releases_that_are_known_to_misuse_it() {
         let states = |reading: Reading| {
-            ["2.1.140", "2.1.141", "2.1.143"].map(|version| {
+            ["2.1.139", "2.1.140", "2.1.141", "2.1.143"].map(|version| {
                 let status = StatusFile::parse(format!(r#"{{"status":"busy","version":"{version}"}}"#).as_bytes());
                 Sight { reading: reading.clone(), status, ..Sight::default() }.state().ok()
             })
         };
         let resting = Reading::Input { text: String::new(), working: false, in_a_command: false };
         let known = Dialog { kind: Some("permission".to_owned()), ..Dialog::default() };
-        assert_eq!(states(resting), [Some(State::Idle), None, None]);
-        assert_eq!(states(Reading::Dialog(known)), [None, Some(State::Blocked), None]);
-        assert_eq!(states(Reading::Dialog(Dialog::default())), [None; 3]);
+        assert_eq!(states(resting), [Some(State::Idle), Some(State::Idle), None, None]);
+        assert_eq!(states(Reading::Dialog(known)), [None, Some(State::Blocked), Some(State::Blocked), None]);
+        assert_eq!(states(Reading::Dialog(Dialog::default())), [None; 4]);
     }
 }
