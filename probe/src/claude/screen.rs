@@ -120,7 +120,7 @@ fn dialog_above(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
 fn question_above_spinner(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
     let rows = &above_input[..spinner_row(above_input)?];
     let top = rows.iter().rposition(|row| row.starts_with(|first| first != ' ')).filter(|top| is_rule(rows[*top]))?;
-    dialog_above(&rows[top..], declared).filter(|dialog| dialog.role == Role::Question && dialog.cursor.is_some())
+    Dialog::read(&rows[top..], declared).filter(|dialog| dialog.kind.is_some() && dialog.role == Role::Question)
 }
 
 /// The only sign of work inside tmux, where the title stands still, once typed

@@ -45,18 +45,7 @@ fn the_spinner_shows_work_when_the_title_does_not() {
 
 #[test]
 fn a_dialog_may_stand_above_the_spinner_but_a_quoted_one_has_no_rule() {
-    let below = [
-        " Do you want to proceed?",
-        " ❯ 1. Yes",
-        "   2. No",
-        "",
-        " Esc to cancel",
-        "",
-        "✻ Thinking…",
-        "RULE",
-        "❯",
-        "RULE",
-    ];
+    let below = [" Do you want to proceed?", " ❯ 1. Yes", "   2. No", "", "✻ Thinking…", "RULE", "❯", "RULE"];
     let shown = |first| read(&screen(&[&["RULE", "❯ look it up", first], &below[..]].concat()), "").shown();
     assert_eq!(["RULE", "● It asked:"].map(shown), [State::Blocked, State::Active].map(Some));
 }
