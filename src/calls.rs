@@ -143,8 +143,8 @@ impl Calls {
     }
 
     /// The inputs of those that have not asked.
-    pub fn unasked(&self) -> Vec<String> {
-        self.0.iter().filter(|call| !call.may_be_asking()).map(|call| call.input.clone()).collect()
+    pub fn unasked(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|call| !call.may_be_asking()).map(|call| call.input.as_str())
     }
 
     fn start(&mut self, started: Call) {

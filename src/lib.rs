@@ -28,6 +28,7 @@ mod miss;
 mod race;
 pub mod recording;
 mod reducer;
+mod refusals;
 mod state;
 mod subagents;
 

@@ -48,9 +48,14 @@ impl<'a> Race<'a> {
         race
     }
 
-    /// As handlers meet it. Claude does not wait for a subagent's `StopFailure`, so its result's prompt can end first.
+    /// As handlers meet it. What is known here and not in `ordered` leaves the canonical order as it was released.
     fn of_handlers(lines: &'a [Line], span: Range<usize>) -> Self {
         let mut race = Race::new(lines, span);
+        for late in 0..race.hooks.len() {
+            let turns = (0..late).filter(|&early| race.take_turns(early, late));
+            race.needs[late] |= turns.map(|early| 1 << early).sum::<u64>();
+        }
+        // Claude does not wait for a subagent's `StopFailure`, so its result's prompt can end first.
         let failed = |&i: &usize| race.hooks[i].event() == "StopFailure" && race.hooks[i].agent().is_some();
         let failures: u64 = (0..race.hooks.len()).filter(failed).map(|i| 1 << i).sum();
         let prompts = race.hooks.iter().zip(&mut race.needs).filter(|(hook, _)| hook.event() == "UserPromptSubmit");
@@ -74,6 +79,17 @@ impl<'a> Race<'a> {
             (Some(agent), None) => reports_result_of(b, agent),
             _ => false,
         }
+    }
+
+    /// Whether two hooks are of one agent's earlier and later call, and one of those runs alone. A request's hooks
+    /// can outlast its call.
+    fn take_turns(&self, early: usize, late: usize) -> bool {
+        let alone = |call| iter::zip(&self.calls, &self.hooks).any(|(of, hook)| *of == Some(call) && hook.runs_alone());
+        let (a, b) = (self.hooks[early], self.hooks[late]);
+        let calls = self.calls[early].zip(self.calls[late]);
+        a.agent() == b.agent()
+            && a.event() != "PermissionRequest"
+            && calls.is_some_and(|(first, second)| first < second && (alone(first) || alone(second)))
     }
 
     fn ready(&self, placed: u64) -> impl Iterator<Item = usize> {

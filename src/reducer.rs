@@ -1,4 +1,5 @@
-use crate::calls::{Call, Calls, Doubt, fingerprint};
+use crate::calls::{Call, Calls, Doubt};
+use crate::refusals::Refusals;
 use crate::{
     Dialog, State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents,
 };
@@ -62,9 +63,8 @@ pub struct Reducer {
     /// The ids of the latest prompts, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     prompts: Vec<String>,
-    /// The inputs of the main thread's calls that the last batch ended unasked.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    refused: Vec<String>,
+    #[serde(skip_serializing_if = "Refusals::is_empty")]
+    refused: Refusals,
     /// `/compact` is the turn.
     #[serde(skip_serializing_if = "Not::not")]
     compacting: bool,
@@ -115,6 +115,9 @@ impl Reducer {
     /// events and fields change nothing.
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
+        if self.refused.apply(hook, hook.agent().map_or(Some(&self.calls), |agent| self.subagents.calls.get(agent))) {
+            return self.state();
+        }
         let dialogs = self.dialogs_of(hook.agent());
         match hook.agent() {
             // An agent of Claude's own writes the summary.
@@ -280,12 +283,8 @@ impl Reducer {
                 self.elicitations.open(server, self.calls_to(server) > 0);
             }
             "ElicitationResult" => self.elicitations.answer(server),
-            // Once a host has closed the input, Claude refuses a call without waiting for its request's hooks.
-            "PermissionRequest" if self.refused.contains(&fingerprint(hook.input())) => {}
             _ => {
-                let refused = if hook.event() == "PostToolBatch" { self.calls.unasked() } else { Vec::new() };
                 if self.calls.apply(hook, self.next_rank()) {
-                    self.refused = refused;
                     self.activity = Activity::Active;
                     // A queued prompt's turn can start with no UserPromptSubmit.
                     self.note_prompt(hook);

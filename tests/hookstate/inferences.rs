@@ -203,3 +203,12 @@ fn a_request_that_comes_after_the_end_of_its_batch_opens_no_dialog() {
     assert_eq!(state(refused(), [call("PermissionRequest", "b")]), Blocked);
     assert_eq!(state(refused(), [call("PreToolUse", "a"), call("PermissionRequest", "a")]), Blocked);
 }
+
+#[test]
+fn a_subagent_s_request_can_come_late_too_whatever_other_agents_do_meanwhile() {
+    let refused = || after(with_agent(), [call("PreToolUse", "s"), plain("PostToolBatch")].map(sub));
+    let meanwhile = [call("PreToolUse", "s"), call("PostToolUse", "s"), plain("PostToolBatch")];
+    assert_eq!(state(after(refused(), meanwhile), [sub(call("PermissionRequest", "s"))]), Active);
+    assert_eq!(state(refused(), [call("PermissionRequest", "s")]), Blocked);
+    assert_eq!(state(refused(), [call("PreToolUse", "s"), call("PermissionRequest", "s")].map(sub)), Blocked);
+}

@@ -38,6 +38,18 @@ fn two_calls_interleave_and_every_order_records_the_same() {
 }
 
 #[test]
+fn a_call_that_runs_alone_never_asks_before_an_earlier_call_is_over() {
+    let write = |event| {
+        let mut hook = call(event, "b");
+        hook["tool_name"] = "Write".into();
+        hook
+    };
+    let real = [call("PreToolUse", "a"), call("PostToolUse", "a"), write("PreToolUse"), write("PermissionRequest")];
+    let orders: Vec<_> = stretch(real.clone(), true).unwrap().orders().map(hooks_of).collect();
+    assert_eq!(orders, [[0, 2, 1, 3].map(|place| real[place].clone()), real]);
+}
+
+#[test]
 fn a_subagent_races_its_parent_between_its_start_and_its_result() {
     let hooks = [
         json!({"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_use_id": "a"}),

@@ -36,6 +36,11 @@ impl World<'_> {
         self.hooks.after_action();
         self.model.new_turn();
         self.calm.disturb();
+        self.typing = match action {
+            Action::Type(_) | Action::Paste(_) => true,
+            Action::Prompt(_) | Action::Choose(_) => false,
+            _ => self.typing,
+        };
         match action {
             Action::Prompt(text) => self.prompt(&self.sandbox.values.fill(&text.text()))?,
             Action::Type(text) => self.give(Gesture::Type(&self.sandbox.values.fill(&text.text()))),
@@ -68,8 +73,10 @@ impl World<'_> {
             Action::Choose(_) | Action::Select(_) => {
                 // Some dialogs draw their cursor only once they take keys. An unknown one is refused below.
                 let open = |dialog: &Dialog| dialog.cursor.is_some() || dialog.above_options || dialog.kind.is_none();
+                // Some releases refuse keys for longer at a dialog that cuts into typing, and show no sign of it.
+                let armed = |world: &Self| !world.typing || world.calm.lasts();
                 ("a dialog with options", &move |world| {
-                    world.sight.dialog().is_some_and(open) && world.sight.state().is_ok()
+                    world.sight.dialog().is_some_and(open) && world.sight.state().is_ok() && armed(world)
                 })
             }
             Action::Release(hold) => ("something to release", &move |world| world.held().any(|held| held == hold)),

@@ -38,6 +38,8 @@ pub struct World<'a> {
     pub calm: Calm,
     /// Whether a step has signalled this process.
     pub signalled: bool,
+    /// Whether a step has typed since the last prompt or answer.
+    pub typing: bool,
     scenario: &'a Scenario,
     launcher: Launcher<'a>,
     sender: SyncSender<Input>,
@@ -102,6 +104,7 @@ impl<'a> World<'a> {
             sight: Sight::default(),
             calm: Calm::new(Instant::now),
             signalled: false,
+            typing: false,
             scenario,
             launcher,
             sender,

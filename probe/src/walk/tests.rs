@@ -215,6 +215,19 @@ fn a_twin_may_take_its_queue_back_and_runs_again_when_it_loses_a_race() {
 }
 
 #[test]
+fn the_twin_of_any_headless_session_may_be_in_a_terminal() {
+    let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
+    let found = find_twin::<()>(&hooked(&plan, &[]), &[State::Idle], |_, tried| {
+        Ok(if !tried.start.headless && tried.moves == plan.moves {
+            Trial::Twin
+        } else {
+            Trial::Other(hooked(tried, &[]))
+        })
+    });
+    assert_eq!(found, Ok(true));
+}
+
+#[test]
 fn a_twin_may_approve_where_another_answer_fired_no_hook() {
     let [yes, no] = ["Yes", "No"].map(|label| Choice { label: label.to_owned(), typed: false });
     let answering = |choice: &Choice| vec![Move::User(Deed::Prompt), Move::Choose(choice.clone())];

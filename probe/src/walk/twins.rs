@@ -111,12 +111,11 @@ impl Session {
         Some(plan)
     }
 
-    /// A host's interrupt stops the background agents, and Esc does not. Some releases fire nothing for either.
+    /// Hooks do not say which front end there is. Yet a host's interrupt stops the background agents and Esc does not,
+    /// and some releases tell a host that they work for as long as a background shell runs.
     fn in_a_terminal(&self) -> Option<Plan> {
-        let mut steps = self.plan.moves.iter().zip(&self.situations);
-        let stops_agents = steps.any(|(made, now)| *made == Move::User(Deed::Escape) && now.agent_waits());
         let mut plan = self.plan.clone();
-        (std::mem::take(&mut plan.start.headless) && stops_agents).then_some(plan)
+        std::mem::take(&mut plan.start.headless).then_some(plan)
     }
 
     /// At the last place where that is possible. That takes back commands too, so a second plan queues those again.

@@ -67,7 +67,7 @@ function showAsked(asked) {
   cursor.remove();
   if (!drawn || !chosen) {
     byId("name").textContent = asked.size ? "Not in this history" : "Choose a cell";
-    const sought = [...asked.values()].join(" on ");
+    const sought = [...asked.values()].filter(Boolean).join(" on ") || location.hash;
     byId("about").textContent = asked.size ? `The link is to ${sought}.` : "It shows which hooks that release fired in that scenario.";
     return;
   }

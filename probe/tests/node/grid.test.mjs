@@ -30,6 +30,8 @@ test("a cell with no recording, a dead link and an empty search each say why", a
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   await page.goto(`${project.url("history.html")}#scenario=plain-turn&claude=1.0.0`);
   await says(page, "#name", "Not in this history");
+  await page.goto(`${project.url("history.html")}#nonsense`);
+  await says(page, "#about", "The link is to #nonsense.");
   await page.locator("#filter").fill("zebra");
   await says(page, "#grid p", "No scenario matches");
 });
