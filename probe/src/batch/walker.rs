@@ -2,7 +2,7 @@
 
 use super::{plan::Planned, runner::Runner, runs::Runs};
 use crate::verdict::{Case, Cause, Finding, Grade, Judgement, Status};
-use crate::walk::{Guide, Plan, Style, Trial, find_twin};
+use crate::walk::{Guide, Plan, Style, Trial, find_twin, in_the_order_of};
 use crate::{batch::build::Build, input::Source, scenario::Scenario, subject::Examiner};
 use anyhow::Result;
 use semver::Version;
@@ -85,7 +85,9 @@ impl Walker<'_> {
             let shown = self.examiner.meaning(&miss.shown);
             let attempt = |how: &str, plan: &Plan| -> Result<Trial> {
                 let twin = self.follow(&format!("{name} {how}"), plan)?;
-                twin.runs.agreed().into_iter().for_each(|twin| judge.to_mut().learn(twin));
+                if let Some(twin) = twin.runs.agreed() {
+                    judge.to_mut().learn(in_the_order_of(recording, twin).as_ref().unwrap_or(twin));
+                }
                 let (points, mut here) = (judge.points(recording), recording.checkpoints());
                 let excused = here.any(|it| it.step == miss.step && points.of(it).twin(&shown).is_some());
                 Ok(if excused { Trial::Twin } else { Trial::Other(twin.guide.session) })

@@ -79,11 +79,16 @@ impl Dialog {
 
     /// One that came while the user was typing. It stands above the input box, and has no options until that is empty.
     pub(super) fn behind_text(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
-        // A notice can stand in between.
-        above_input.iter().rev().filter(|row| !row.is_empty()).take(2).find(|row| row.contains(BEHIND_TEXT))?;
         let rows = above_input.rsplit(|row| is_rule(row)).next()?;
-        let kind = wording::identify(rows, declared).map(|(kind, _)| kind.to_owned());
-        Some(Dialog { kind, ..Dialog::default() })
+        let known = wording::identify(rows, declared);
+        // A notice can stand in between.
+        let hinted =
+            above_input.iter().rev().filter(|row| !row.is_empty()).take(2).any(|row| row.contains(BEHIND_TEXT));
+        // The suggestions for a slash command take the hint's place. The transcript's rows would start at the margin.
+        let suggests = matches!(known, Some((_, Role::Question)))
+            && rows.iter().all(|row| row.is_empty() || row.starts_with([' ', '╌']))
+            && rows.iter().any(|row| row.trim_start().starts_with("❯ /"));
+        (hinted || suggests).then(|| Dialog { kind: known.map(|(kind, _)| kind.to_owned()), ..Dialog::default() })
     }
 
     /// The key that takes the cursor nearer to this option, or `None` once it is there.

@@ -51,6 +51,14 @@ fn a_dialog_may_stand_above_the_spinner_but_a_quoted_one_has_no_rule() {
 }
 
 #[test]
+fn a_dialog_waits_behind_a_slash_command_whose_suggestions_hide_its_hint() {
+    let below = [" Do you want to proceed?", "   1. Yes", "", "  ❯ /tidy   Tidies up", "RULE", "❯ /tidy", "RULE"];
+    let read = |first| read(&screen(&[&["RULE", first], &below[..]].concat()), "");
+    assert!(read("╌╌╌").dialog().is_some_and(|dialog| dialog.kind.is_some() && dialog.options.is_empty()));
+    assert_eq!(read("● It asked:").dialog(), None);
+}
+
+#[test]
 fn a_dialog_is_known_by_each_of_its_wordings_and_by_a_title_below_two_rules() {
     let kind = |above: &[&str]| dialog(&[&["RULE"], above, &[" ❯ 1. Yes", "   2. No"]].concat()).kind;
     for asked in [" Allow reads outside the working directories?", " Allow this read outside the working directories?"]

@@ -5,6 +5,7 @@ mod calls;
 mod choice;
 mod dice;
 mod moves;
+mod order;
 mod plan;
 mod reached;
 mod script;
@@ -17,6 +18,7 @@ mod twins;
 
 pub use calls::Tool;
 pub use choice::Guide;
+pub use order::in_the_order_of;
 pub use plan::Plan;
 pub use reached::{Memory, Reached};
 pub use script::Style;

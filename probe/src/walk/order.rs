@@ -1,0 +1,66 @@
+//! A walk is judged in the order that its hooks came in. A twin that lost a race would differ by that alone.
+
+use hookstate::Envelope;
+use hookstate::recording::{Line, Recording};
+use serde_json::Value;
+
+/// What a hook has in common with its fellow in another run of the same calls.
+fn identity(payload: &Value) -> (&str, bool, Option<&str>, &Value) {
+    let hook = Envelope::new(payload);
+    (hook.event(), hook.agent().is_some(), hook.text("tool_use_id"), &payload["tool_input"])
+}
+
+/// One form for all the orders that a scenario's `concurrent` would allow.
+fn raced(recording: &Recording) -> Option<Recording> {
+    let mut lines = recording.lines.clone();
+    for line in &mut lines {
+        if let Line::Checkpoint(checkpoint) = line {
+            checkpoint.concurrent = true;
+        }
+    }
+    Recording::new(recording.header.clone(), lines).ok()
+}
+
+/// `twin` as it would be, had its races gone as those of `original` did. `None` if they differ by more than races.
+pub fn in_the_order_of(original: &Recording, twin: &Recording) -> Option<Recording> {
+    let mut unmatched: Vec<_> = original.hooks().map(identity).enumerate().collect();
+    let mut place = |line: &Line| {
+        let wanted = identity(line.hook()?);
+        Some(unmatched.remove(unmatched.iter().position(|(_, it)| *it == wanted)?).0)
+    };
+    let mut placed: Vec<_> = twin.lines.iter().map(|line| (place(line), line.clone())).collect();
+    placed.split_mut(|(place, _)| place.is_none()).for_each(|stretch| stretch.sort_by_key(|(place, _)| *place));
+    let moved = Recording::new(twin.header.clone(), placed.into_iter().map(|(_, line)| line).collect()).ok()?;
+    (raced(&moved)? == raced(twin)?).then_some(moved)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use hookstate::State;
+    use hookstate::recording::{Checkpoint, Header};
+    use serde_json::json;
+
+    /// Each word is an event and its call, or a checkpoint.
+    fn recording(words: &str) -> Recording {
+        let line = |word: &str| match word.split_once(':') {
+            Some((event, call)) => Line::Hook(json!({"hook_event_name": event, "tool_use_id": call})),
+            None if word == "=" => Line::Checkpoint(Checkpoint::new(State::Active, 1)),
+            None => Line::Hook(json!({"hook_event_name": word})),
+        };
+        Recording::new(Header::default(), words.split(' ').map(line).collect()).unwrap()
+    }
+
+    #[test]
+    fn a_twin_takes_the_original_s_order_only_where_hooks_race() {
+        let moved = |original, twin| in_the_order_of(&recording(original), &recording(twin));
+        let original = "PreToolUse:a PreToolUse:b PostToolUse:b PostToolUse:a =";
+        assert_eq!(
+            moved(original, "PreToolUse:a PostToolUse:a PreToolUse:b PostToolUse:b ="),
+            Some(recording(original))
+        );
+        let apart = "PreToolUse:a PreToolUse:b PostToolUse:a = PostToolUse:b =";
+        assert_eq!(moved(original, apart), Some(recording(apart)));
+        assert_eq!(moved("UserPromptSubmit Interrupt =", "Interrupt UserPromptSubmit ="), None);
+    }
+}
