@@ -75,7 +75,7 @@ fn a_run_is_compared_with_the_history_of_its_own_release() {
 fn dialogs_that_only_some_releases_draw_or_guard_so_are_answered() {
     for (scenario, version) in [("web-fetch-fails", "2.1.140"), ("permission-while-typing", "2.1.302")] {
         let run = ["run", scenario, "--claude", version, "--sandbox", "strict", "--traces", "traces"];
-        Project::new().probe(&run).exits(0).omits("against the recordings");
+        Project::new().probe(&run).exits(0).says("1 passed");
     }
 }
 
