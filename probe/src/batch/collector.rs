@@ -61,6 +61,20 @@ impl Collector<'_> {
         }
     }
 
+    /// A cell that could not be driven keeps its reason until a run replaces it, so it never turns into an inference.
+    pub fn try_again(&self) -> Result<()> {
+        let mut visits = Visits::new();
+        {
+            let state = self.state();
+            for (row, line) in state.history.lines(&state.rows).iter().enumerate() {
+                let undriven = |place: &usize| matches!(line.outcome(*place), Some(Outcome::Undriven(_)));
+                let places = (0..line.cells.len()).filter(undriven).filter(|place| self.takes(&state, (row, *place)));
+                places.for_each(|place| visits.entry(place).or_default().push(row));
+            }
+        }
+        self.visit_all(visits)
+    }
+
     /// Measures inferred cells, drawn at random. Returns each one's name, and whether it was as inferred.
     pub fn audit(&self, cells: usize) -> Result<Vec<(String, bool)>> {
         let (mut drawn, mut visits) = (Vec::new(), Visits::new());

@@ -84,8 +84,6 @@ impl Collect {
         let chosen = Releases::among(&self.claude, releases.iter().map(|release| &release.claude))?;
         if self.again {
             releases.iter_mut().filter(|it| chosen.contains(&it.claude)).for_each(|it| it.undriven = None);
-            let rows = collected.rows.iter_mut().filter(|row| names.contains(&row.scenario.name));
-            rows.for_each(|row| row.forget_undriven(|version| chosen.contains(version)));
         }
         collected.history.save_releases()?;
 
@@ -102,7 +100,10 @@ impl Collect {
         let mut passes = Pass::value_variants().iter().filter(|pass| **pass <= self.until);
         let status = match self.audit {
             Some(cells) => collector.audit(cells).and_then(|audited| tell_audit(&audited)),
-            None => passes.try_for_each(|pass| collector.complete(*pass)).map(|()| Status::Passed),
+            None => {
+                let retried = if self.again { collector.try_again() } else { Ok(()) };
+                retried.and_then(|()| passes.try_for_each(|pass| collector.complete(*pass))).map(|()| Status::Passed)
+            }
         };
         Ok((collector.collected.into_inner().expect("no panic while it is held"), status))
     }

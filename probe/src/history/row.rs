@@ -104,10 +104,6 @@ impl Row {
         });
         self.measured.insert(version, number);
     }
-
-    pub fn forget_undriven(&mut self, wanted: impl Fn(&Version) -> bool) {
-        self.measured.retain(|version, number| self.outcomes[*number].recording().is_some() || !wanted(version));
-    }
 }
 
 impl fmt::Display for Row {

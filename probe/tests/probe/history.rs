@@ -101,6 +101,12 @@ fn collecting_confirms_what_is_new_skips_what_is_known_and_marks_inferences() {
     history("plain-turn").says("2.1.144 to 2.1.145: inferred");
     collect(&["--audit", "5"]).exits(1).says("plain-turn on 2.1.145 is not as it was inferred").says("1 of 2 inferred");
 
+    // Its neighbours are alike, and yet it is run.
+    let head = block.lines().next().unwrap().replace("]}", "],\"undriven\":\"it hung\"}");
+    project.write(file, block.replace("[\"2.1.144\"]", "[\"2.1.143\",\"2.1.145\"]") + "\n\n" + &head + "\n\n");
+    collect(&["--again", "--until", "core", "--scenario", "plain-turn"]).exits(0).says("2.1.144: 1 scenario");
+    assert!(!project.read(file).contains("it hung"));
+
     project.write(file, &before[..100]);
     project.probe(&["collect", "past", "--offline"]).exits(2).says("plain-turn.jsonl: block 1");
 }
