@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// Their hooks name neither an agent nor a call. One that a hook answers, or
 /// whose call is cancelled, has no `ElicitationResult`, so a question lasts no
-/// longer than the calls that could have raised it.
+/// longer than the calls that could have raised it, unless `TaskStop` ended those.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Elicitations {
@@ -14,6 +14,9 @@ pub(crate) struct Elicitations {
     loose: Vec<String>,
     #[serde(rename = "call_elicitations", skip_serializing_if = "Vec::is_empty")]
     of_calls: Vec<String>,
+    /// Those whose agent was stopped. Older releases leave them on the screen.
+    #[serde(rename = "stranded_elicitations", skip_serializing_if = "Vec::is_empty")]
+    stranded: Vec<String>,
     /// The answers whose Notification has yet to come.
     #[serde(rename = "elicitation_answers", skip_serializing_if = "is_zero")]
     answers: u64,
@@ -26,7 +29,7 @@ impl Elicitations {
 
     pub fn answer(&mut self, server: &str) {
         self.answers = self.answers.saturating_add(1);
-        for open in [&mut self.of_calls, &mut self.loose] {
+        for open in [&mut self.stranded, &mut self.of_calls, &mut self.loose] {
             if let Some(index) = open.iter().position(|asker| asker == server) {
                 open.remove(index);
                 return;
@@ -34,11 +37,18 @@ impl Elicitations {
         }
     }
 
-    /// Takes the Notification of a question's end. Returns whether it ends an open one that had no answer.
-    pub fn is_withdrawn(&mut self) -> bool {
+    /// Takes the Notification of a question's end. Returns whether it ends an open one that had no answer, and whose
+    /// agent has not been stopped. It can overtake the end of the `TaskStop`, so that may be `stopping` still.
+    pub fn is_withdrawn(&mut self, stopping: bool) -> bool {
         let unanswered = self.answers == 0;
         self.answers = self.answers.saturating_sub(1);
-        unanswered && self.any()
+        let stopped = unanswered && self.stranded.pop().or_else(|| self.of_calls.pop_if(|_| stopping)).is_some();
+        unanswered && !stopped && self.any()
+    }
+
+    /// No dialog is on the screen, so a hook must have answered those.
+    pub fn forget_stranded(&mut self) {
+        self.stranded.clear();
     }
 
     /// The turn is over, so only a subagent's call can still hold a question.
@@ -46,21 +56,23 @@ impl Elicitations {
         self.of_calls.append(&mut self.loose);
     }
 
-    /// Calls have ended: keeps a question for each call that its server has left.
-    pub fn keep_for(&mut self, calls_to: impl Fn(&str) -> usize) {
+    /// Calls have ended, or were `stopped`: keeps a question for each call that its server has left.
+    pub fn keep_for(&mut self, calls_to: impl Fn(&str) -> usize, stopped: bool) {
         for server in std::mem::take(&mut self.of_calls) {
             if self.of_calls.iter().filter(|kept| **kept == server).count() < calls_to(&server) {
                 self.of_calls.push(server);
+            } else if stopped {
+                self.stranded.push(server);
             }
         }
     }
 
     pub fn servers(&self) -> impl Iterator<Item = &String> {
-        self.loose.iter().chain(&self.of_calls)
+        self.loose.iter().chain(&self.of_calls).chain(&self.stranded)
     }
 
     pub fn any(&self) -> bool {
-        self.any_of_main(|_| true)
+        self.servers().next().is_some()
     }
 
     pub fn any_of_main(&self, main_calls: impl Fn(&str) -> bool) -> bool {

@@ -139,7 +139,7 @@ impl Reducer {
             None => self.apply_main(hook),
         }
         if self.open_calls().count() < calls {
-            self.drop_orphaned_questions();
+            self.drop_orphaned_questions(hook.tool() == "TaskStop");
         }
         if !self.is_late(hook) {
             self.infer_answers(hook, &dialogs);
@@ -270,7 +270,8 @@ impl Reducer {
             }
             // Before `Interrupt`, this is the only sign that a host has cut the turn short at a question.
             "Notification" if notification == Some("elicitation_response") => {
-                if self.elicitations.is_withdrawn() {
+                let stopping = self.open_calls().any(|call| call.is("TaskStop"));
+                if self.elicitations.is_withdrawn(stopping) {
                     self.subagents = Subagents::default();
                     self.reset(Activity::Idle);
                 }
@@ -315,6 +316,9 @@ impl Reducer {
         // The requests of one agent race each other, so their order proves nothing.
         let outranked = |call: &&mut Call| Some(call.rank) < answered && !dialogs.contains(&call.rank);
         self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));
+        if agent.is_none() && (esc || hook.is_typed()) {
+            self.elicitations.forget_stranded();
+        }
         let told: Vec<_> = self.subagents.calls.values().filter_map(Calls::lone_quick_call).collect();
         let passed = self.calls_mut().filter(|call| at_keyboard && !told.contains(&call.rank));
         passed.for_each(|call| call.presume_answered(Doubt::Passed));
@@ -341,7 +345,7 @@ impl Reducer {
         (self.activity, self.failure, self.calls) = (activity, None, Calls::default());
         (self.compacting, self.turn_due, self.subagents.result_due) = (false, false, false);
         self.elicitations.end_turn();
-        self.drop_orphaned_questions();
+        self.drop_orphaned_questions(false);
     }
 
     /// A session starts or ends. Background work belongs to the process.
@@ -353,9 +357,9 @@ impl Reducer {
         self.reset(activity);
     }
 
-    fn drop_orphaned_questions(&mut self) {
+    fn drop_orphaned_questions(&mut self, stopped: bool) {
         let mut elicitations = std::mem::take(&mut self.elicitations);
-        elicitations.keep_for(|server| self.calls_to(server));
+        elicitations.keep_for(|server| self.calls_to(server), stopped);
         self.elicitations = elicitations;
     }
 

@@ -489,13 +489,29 @@ fn an_elicitation_with_no_result_ends_with_its_call() {
 }
 
 #[test]
-fn a_subagent_s_elicitation_outlasts_the_turn_and_not_the_subagent() {
+fn a_subagent_s_elicitation_outlasts_the_turn() {
     let mut reducer = after(delegating(), [sub(mcp("PreToolUse", "s")), elicitation("Elicitation")]);
     assert_eq!((reducer.state(), reducer.blocked_on()), (Blocked, BlockedOn::None));
     for event in ["Stop", "UserPromptSubmit"] {
         assert_eq!(reducer.apply(&plain(event)), Blocked, "{event}");
     }
-    assert_eq!(reducer.apply(&answered("TaskStop", json!({"task_id": "helper"}))), Active);
+    assert_eq!(reducer.apply(&sub(mcp("PostToolUse", "s"))), Active);
+}
+
+#[test]
+fn a_stopped_agent_s_elicitation_stays_until_it_is_answered_or_withdrawn_or_the_user_types() {
+    let asking = after(delegating(), [sub(mcp("PreToolUse", "s")), elicitation("Elicitation")]);
+    let stopped = answered("TaskStop", json!({"task_id": "helper"}));
+    let stopping = with(stopped.clone(), "hook_event_name", "PreToolUse");
+    let withdrawn = hook("Notification", json!({"notification_type": "elicitation_response"}));
+    let left = after(asking.clone(), [stopping.clone(), stopped, plain("PostToolBatch")]);
+    assert_eq!((left.state(), left.blocked_on()), (Blocked, BlockedOn::None));
+    assert_eq!(left.clone().apply(&plain("Stop")), Blocked);
+    let typed = hook("UserPromptSubmit", json!({"prompt": "go on"}));
+    for end in [elicitation("ElicitationResult"), withdrawn.clone(), typed] {
+        assert_eq!(left.clone().apply(&end), Active, "{end}");
+    }
+    assert_eq!(after(asking, [stopping]).apply(&withdrawn), Active, "it is no host's interrupt");
 }
 
 #[test]

@@ -109,6 +109,11 @@ impl Move {
         };
         let words = || ["type = \"Try another way.\"".to_owned(), keys(&["enter"])];
         let step = |key: &str, text: &str| vec![format!("{key} = {}", quoted(text))];
+        // A command counts as a task only after some seconds. Its age would decide what these moves do.
+        let once_a_task = |steps: Vec<String>| {
+            let young = now.gates.iter().any(|gate| !gate.starts_with("shell"));
+            young.then(|| "quiet = \"4s\"".to_owned()).into_iter().chain(steps).collect()
+        };
         match self {
             Move::Reply(name, _) | Move::Finish(name) => step("release", name),
             Move::Choose(Choice { label, typed: false }) => step("choose", label),
@@ -119,13 +124,13 @@ impl Move {
                 Deed::Compact => prompt("/compact"),
                 Deed::Shell => prompt("!probe gate command"),
                 Deed::Skill => prompt("/tidy"),
-                Deed::Exit => prompt("/exit"),
+                Deed::Exit => once_a_task(prompt("/exit")),
                 Deed::Escape => vec![keys(&["esc"])],
                 Deed::TakeBack => vec![keys(&["up"])],
                 Deed::Wipe => vec![keys(&WIPE_LINE)],
                 Deed::Feedback => [step("select", "No"), vec![keys(&["tab"])], words().into()].concat(),
                 Deed::Linger => Vec::new(),
-                Deed::SendToBackground => vec![keys(&["ctrl-b"])],
+                Deed::SendToBackground => once_a_task(vec![keys(&["ctrl-b"])]),
                 Deed::StopAgents => vec![keys(&["ctrl-x", "ctrl-k", "ctrl-x", "ctrl-k"])],
                 Deed::CloseInput => vec![keys(&["ctrl-d"])],
                 Deed::Kill => step("signal", "KILL"),
@@ -140,6 +145,8 @@ impl Move {
     pub(super) fn checkpoint(&self) -> Option<&'static str> {
         match self {
             Move::User(Deed::Linger) => Some("quiet = \"9s\""),
+            // Claude looks at a running command once a second, and only then lets it go.
+            Move::User(Deed::SendToBackground) => Some("quiet = \"2s\""),
             Move::User(Deed::Kill | Deed::Terminate | Deed::HangUp) => Some("wait = \"ended\""),
             _ => None,
         }

@@ -17,8 +17,8 @@ pub struct Start {
     pub headless: bool,
     /// Newer releases run every agent in the background unless told not to.
     pub foreground: bool,
-    /// For a twin: the call, counted from 1, whose `PreToolUse` hook does not end.
-    pub slow_call: Option<usize>,
+    /// For a twin: the tool, and its call counted from 1, whose `PreToolUse` hook does not end.
+    pub slow_call: Option<(String, usize)>,
 }
 
 impl Start {
@@ -35,9 +35,9 @@ impl Start {
         let allowed: Vec<_> = allowed.into_iter().filter(|(sign, _)| needs(sign)).map(|(_, rule)| rule).collect();
         let allow = format!("settings.permissions.allow = {}", toml::Value::from(allowed.clone()));
         let mode = format!("mode = \"{}\"", self.mode.as_deref().unwrap_or_default());
+        let (tool, number) = self.slow_call.clone().unwrap_or_default();
         let slow = format!(
-            "settings.hooks.PreToolUse = [{{ hooks = [{{ type = \"command\", command = 'echo >> ~/calls; [ $(wc -l < ~/calls) -ne {} ] || probe gate hook' }}] }}]",
-            self.slow_call.unwrap_or_default()
+            "settings.hooks.PreToolUse = [{{ matcher = \"{tool}\", hooks = [{{ type = \"command\", command = 'echo >> ~/calls; [ $(wc -l < ~/calls) -ne {number} ] || probe gate hook' }}] }}]",
         );
         let claude = [
             (self.slow_call.is_some(), slow.as_str()),

@@ -53,6 +53,11 @@ impl Situation {
         self.requests.iter().map(|request| &request.thread).chain(&self.gates)
     }
 
+    /// By tool.
+    pub(super) fn calls_started(&self) -> impl Iterator<Item = &str> {
+        self.hooks.iter().filter_map(|label| label.split_once("PreToolUse(")?.1.strip_suffix(')'))
+    }
+
     pub(super) fn agent_waits(&self) -> bool {
         self.requests.iter().any(|request| ![MAIN, COMPACTION].contains(&request.thread.as_str()))
     }

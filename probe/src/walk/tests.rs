@@ -215,6 +215,40 @@ fn a_twin_may_take_its_queue_back_and_runs_again_when_it_loses_a_race() {
 }
 
 #[test]
+fn a_move_that_had_to_stay_for_an_earlier_one_s_sake_goes_after_it() {
+    let [queued, in_its_way] = [Deed::Compact, Deed::Exit].map(Move::User);
+    let silent = [queued.clone(), in_its_way.clone()];
+    let plan = Plan { start: Start::default(), moves: [&silent[..], &gates(1)].concat() };
+    let found = find_twin::<()>(&hooked(&plan, &silent), &[State::Idle], |_, tried| {
+        let mut session = hooked(tried, &silent);
+        match [&queued, &in_its_way].map(|it| tried.moves.contains(it)) {
+            [false, false] => return Ok(Trial::Twin),
+            [true, false] => session.situations[0].hooks.push("PreCompact".to_owned()),
+            _ => {}
+        }
+        Ok(Trial::Other(session))
+    });
+    assert_eq!(found, Ok(true));
+}
+
+#[test]
+fn a_slow_hook_is_tried_on_each_call_whose_dialog_may_have_fired_none() {
+    let mut session = hooked(&Plan { start: Start::default(), moves: gates(2) }, &[]);
+    let hooks = |labels: &str| labels.split(' ').map(str::to_owned).collect();
+    session.situations[1].hooks = hooks("PreToolUse(Agent)");
+    session.situations[2].hooks = hooks(
+        "sub:PreToolUse(Agent) sub:PreToolUse(Read) sub:PostToolUse(Read) PreToolUse(Bash) PermissionRequest(Bash)",
+    );
+    session.situations[2].state = State::Blocked;
+    let mut slowed = Vec::new();
+    let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+        slowed.extend(plan.start.slow_call.clone());
+        Ok(Trial::Other(session.clone()))
+    });
+    assert_eq!((found, slowed), (Ok(false), vec![("Read".to_owned(), 1), ("Agent".to_owned(), 2)]));
+}
+
+#[test]
 fn the_twin_of_any_headless_session_may_be_in_a_terminal() {
     let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
     let found = find_twin::<()>(&hooked(&plan, &[]), &[State::Idle], |_, tried| {

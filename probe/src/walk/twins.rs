@@ -3,6 +3,7 @@
 use super::moves::{Deed, Move};
 use super::{plan::Plan, session::Session, situation::Situation};
 use hookstate::State;
+use std::collections::BTreeSet;
 
 /// How often a plan is run whose hooks are the right ones in another order, which is Claude's own choice.
 const RACES: usize = 3;
@@ -29,26 +30,33 @@ pub fn find_twin<E>(
             }
         }
     };
-    let (mut plan, mut plainest) = (session.plan.clone(), session.clone());
-    let silent = |index: &usize| session.situations[index + 1].hooks.is_empty();
-    for index in (session.last_fresh_start()..plan.moves.len()).rev().filter(silent) {
-        let mut without = plan.clone();
-        without.moves.remove(index);
-        let hoisted = session.with_prompt_queued_before(index, &without);
-        for next in [without].into_iter().chain(hoisted) {
-            match decide(&format!("without move {}", index + 1), &next)? {
-                Trial::Twin => return Ok(true),
-                Trial::Other(other) if other.sorted_hooks() != session.sorted_hooks() => {}
-                Trial::Other(other) => {
-                    (plan, plainest) = (next, other);
-                    break;
+    let (mut plainest, mut tried) = (session.clone(), BTreeSet::new());
+    // A move can be needed only for the sake of an earlier one, as a dialog that holds back a queue is.
+    loop {
+        let (from, mut plan) = (plainest.clone(), plainest.plan.clone());
+        let silent = |index: &usize| from.situations[index + 1].hooks.is_empty();
+        for index in (from.last_fresh_start()..plan.moves.len()).rev().filter(silent) {
+            let mut without = plan.clone();
+            without.moves.remove(index);
+            let hoisted = from.with_prompt_queued_before(index, &without);
+            for next in [without].into_iter().chain(hoisted).filter(|next| tried.insert(next.clone())) {
+                match decide(&format!("without move {}", index + 1), &next)? {
+                    Trial::Twin => return Ok(true),
+                    Trial::Other(other) if other.sorted_hooks() != session.sorted_hooks() => {}
+                    Trial::Other(other) => {
+                        (plan, plainest) = (next, other);
+                        break;
+                    }
                 }
             }
+        }
+        if plainest.plan.moves.len() == from.plan.moves.len() {
+            break;
         }
     }
     let taken_back =
         plainest.with_queue_taken_back().into_iter().flatten().map(|plan| ("with its queue taken back", plan));
-    let slow = session.with_a_slow_hook().map(|plan| ("with a slow hook", plan));
+    let slow = session.with_a_slow_hook().into_iter().map(|plan| ("with a slow hook", plan));
     let in_a_terminal = session.in_a_terminal().map(|plan| ("in a terminal", plan));
     let approved = session.with_a_silent_answer_approving().map(|plan| ("with a dialog approved", plan));
     for (how, plan) in taken_back.chain(slow).chain(in_a_terminal).chain(approved) {
@@ -86,16 +94,22 @@ impl Session {
         Some(plan)
     }
 
-    /// A dialog that no hook announces looks like a call whose `PreToolUse` hook takes its time.
-    fn with_a_slow_hook(&self) -> Option<Plan> {
-        let starts_a_call = |hook: &&String| hook.contains("PreToolUse");
-        let open = self.situations.iter().rposition(|now| now.state != State::Blocked)? + 1;
-        let unannounced = |now: &Situation| now.hooks.last().as_ref().is_some_and(starts_a_call);
-        let place = open + self.situations[open..].iter().rposition(unannounced)?;
-        let calls = self.situations[..=place].iter().flat_map(|now| &now.hooks).filter(starts_a_call).count();
-        let mut plan = self.plan.clone();
-        plan.start.slow_call = Some(calls);
-        Some(plan)
+    /// A dialog that no hook announces looks like a call whose `PreToolUse` hook takes its time. It may be any of
+    /// those that started with it or since, so there is a plan for each, the latest first.
+    fn with_a_slow_hook(&self) -> Vec<Plan> {
+        let open = self.situations.iter().rposition(|now| now.state != State::Blocked).map_or(0, |last| last + 1);
+        let (before, since) = self.situations.split_at(open);
+        let earlier = before.iter().flat_map(Situation::calls_started).count();
+        let tools: Vec<_> = before.iter().chain(since).flat_map(Situation::calls_started).collect();
+        let slow = |place: usize| {
+            let number = tools[..=place].iter().filter(|tool| **tool == tools[place]).count();
+            let mut plan = self.plan.clone();
+            plan.start.slow_call = Some((tools[place].to_owned(), number));
+            plan
+        };
+        let count = |label: String| since.iter().flat_map(|now| &now.hooks).filter(|it| it.ends_with(&label)).count();
+        let unannounced = |tool| count(format!("PreToolUse({tool})")) > count(format!("PermissionRequest({tool})"));
+        (earlier..tools.len()).rev().filter(|place| unannounced(tools[*place])).map(slow).collect()
     }
 
     /// Approving a long call fires nothing, and nor do some other ways to close its dialog.
