@@ -1,6 +1,7 @@
 //! Plays a walk. Its moves are steps and replies like any scenario's, which are written as it goes.
 
 use super::world::World;
+use crate::base::json;
 use crate::claude::{Dialog, events};
 use crate::scenario::{Checkpoint, Goal, Piece, StepKind};
 use crate::trace::Fault;
@@ -19,10 +20,10 @@ impl World<'_> {
             piece.replies.iter().try_for_each(|reply| self.model.supply(reply))?;
             let mut reached = None;
             for step in &piece.steps {
-                match &step.kind {
-                    StepKind::Action(action) => self.act(action)?,
-                    StepKind::Checkpoint(checkpoint) => reached = Some(self.arrive(checkpoint).map(|()| checkpoint)?),
-                }
+                reached = match &step.kind {
+                    StepKind::Action(action) => self.act(action).map(|()| None)?,
+                    StepKind::Checkpoint(checkpoint) => self.arrive(checkpoint).map(|()| Some(checkpoint))?,
+                };
             }
             if reached.is_none() {
                 self.come_to_rest()?;
@@ -66,6 +67,7 @@ impl World<'_> {
             requests,
             asked: self.model.asked().to_vec(),
             hooks: self.hooks.stretch.iter().map(events::label).collect(),
+            tasks_listed: self.hooks.stretch.iter().flat_map(|hook| json::items(&hook["background_tasks"])).count(),
             raced: agents.len() > 1 || calls.len() > 1,
             mode: self.hooks.mode.clone(),
         })

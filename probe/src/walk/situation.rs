@@ -23,7 +23,9 @@ pub struct Situation {
     pub asked: Vec<String>,
     /// The labels of the hooks since the last move.
     pub hooks: Vec<String>,
-    /// Whether those are of several agents or calls.
+    /// How much background work they list.
+    pub tasks_listed: usize,
+    /// Whether they are of several agents or calls.
     pub raced: bool,
     /// The permission mode that a hook last named.
     pub mode: String,

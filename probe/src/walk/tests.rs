@@ -18,6 +18,7 @@ fn resting(state: State) -> Situation {
         requests: Vec::new(),
         asked: Vec::new(),
         hooks: Vec::new(),
+        tasks_listed: 0,
         raced: false,
         mode: "default".to_owned(),
     }
@@ -45,6 +46,7 @@ fn situation() -> impl Strategy<Value = Situation> {
             requests,
             asked,
             hooks,
+            tasks_listed: 0,
             raced: false,
             mode: mode.into(),
         }
@@ -227,6 +229,20 @@ fn a_move_that_had_to_stay_for_an_earlier_one_s_sake_goes_after_it() {
             _ => {}
         }
         Ok(Trial::Other(session))
+    });
+    assert_eq!(found, Ok(true));
+}
+
+#[test]
+fn a_move_stays_that_fires_no_hook_but_changes_a_later_one_s_list() {
+    let [queued, ends_a_shell] = [Move::User(Deed::Shell), Move::Finish("shell-1".to_owned())];
+    let silent = [queued.clone(), ends_a_shell.clone()];
+    let plan = Plan { start: Start::default(), moves: [&silent[..], &gates(1)].concat() };
+    let found = find_twin::<()>(&hooked(&plan, &silent), &[State::Idle], |_, tried| {
+        let mut session = hooked(tried, &silent);
+        session.situations[0].tasks_listed = usize::from(!tried.moves.contains(&ends_a_shell));
+        let same_but_idle = tried.moves.contains(&ends_a_shell) && !tried.moves.contains(&queued);
+        Ok(if same_but_idle { Trial::Twin } else { Trial::Other(session) })
     });
     assert_eq!(found, Ok(true));
 }

@@ -42,7 +42,7 @@ pub fn find_twin<E>(
             for next in [without].into_iter().chain(hoisted).filter(|next| tried.insert(next.clone())) {
                 match decide(&format!("without move {}", index + 1), &next)? {
                     Trial::Twin => return Ok(true),
-                    Trial::Other(other) if other.sorted_hooks() != session.sorted_hooks() => {}
+                    Trial::Other(other) if other.what_hooks_say() != session.what_hooks_say() => {}
                     Trial::Other(other) => {
                         (plan, plainest) = (next, other);
                         break;
@@ -72,15 +72,16 @@ impl Session {
         self.situations.iter().flat_map(|now| &now.hooks)
     }
 
-    fn sorted_hooks(&self) -> Vec<&String> {
+    /// Whatever their order. Work ends with no hook, but a later one's list shows it.
+    fn what_hooks_say(&self) -> (Vec<&String>, usize) {
         let mut hooks: Vec<_> = self.hooks().collect();
         hooks.sort();
-        hooks
+        (hooks, self.situations.iter().map(|now| now.tasks_listed).sum())
     }
 
     fn lost_a_race_to(&self, original: &Session, shown: &[State]) -> bool {
         self.situations.last().is_some_and(|end| shown.contains(&end.state))
-            && self.sorted_hooks() == original.sorted_hooks()
+            && self.what_hooks_say() == original.what_hooks_say()
             && !self.hooks().eq(original.hooks())
     }
 
