@@ -17,8 +17,28 @@ pub struct Start {
     pub headless: bool,
     /// Newer releases run every agent in the background unless told not to.
     pub foreground: bool,
-    /// For a twin: the tool, and its call counted from 1, whose `PreToolUse` hook does not end.
-    pub slow_call: Option<(String, usize)>,
+    pub own_hook: Option<OwnHook>,
+}
+
+/// For a twin: a hook of the user's, which acts once. Calls and prompts are counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum OwnHook {
+    /// It does not end, before that call of that tool.
+    HoldsCall(String, usize),
+    RefusesPrompt(usize),
+}
+
+impl OwnHook {
+    fn setting(&self) -> String {
+        let (event, matcher, number, deed) = match self {
+            OwnHook::HoldsCall(tool, number) => ("PreToolUse", tool.as_str(), number, "probe gate hook"),
+            OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, "exit 2"),
+        };
+        let command = format!("echo >> ~/count; [ $(wc -l < ~/count) -ne {number} ] || {deed}");
+        format!(
+            "settings.hooks.{event} = [{{ matcher = \"{matcher}\", hooks = [{{ type = \"command\", command = '{command}' }}] }}]"
+        )
+    }
 }
 
 impl Start {
@@ -26,7 +46,7 @@ impl Start {
         let others = [(3, "auto"), (1, "acceptEdits"), (1, "bypassPermissions"), (1, "dontAsk"), (2, "plan")];
         let modes = others.map(|(weight, mode)| (weight, Some(mode.to_owned()))).into_iter().chain([(10, None)]);
         let mode = dice.pick(modes).flatten();
-        Start { mode, headless: dice.below(4) == 0, foreground: dice.below(5) == 0, slow_call: None }
+        Start { mode, headless: dice.below(4) == 0, foreground: dice.below(5) == 0, own_hook: None }
     }
 
     /// A scenario's tables, with what its replies and steps need.
@@ -35,12 +55,9 @@ impl Start {
         let allowed: Vec<_> = allowed.into_iter().filter(|(sign, _)| needs(sign)).map(|(_, rule)| rule).collect();
         let allow = format!("settings.permissions.allow = {}", toml::Value::from(allowed.clone()));
         let mode = format!("mode = \"{}\"", self.mode.as_deref().unwrap_or_default());
-        let (tool, number) = self.slow_call.clone().unwrap_or_default();
-        let slow = format!(
-            "settings.hooks.PreToolUse = [{{ matcher = \"{tool}\", hooks = [{{ type = \"command\", command = 'echo >> ~/calls; [ $(wc -l < ~/calls) -ne {number} ] || probe gate hook' }}] }}]",
-        );
+        let hook = self.own_hook.as_ref().map(OwnHook::setting).unwrap_or_default();
         let claude = [
-            (self.slow_call.is_some(), slow.as_str()),
+            (self.own_hook.is_some(), hook.as_str()),
             (self.mode.is_some(), mode.as_str()),
             (self.headless, "headless = true"),
             (needs("mcp__"), "mcp = true"),

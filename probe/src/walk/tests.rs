@@ -1,7 +1,7 @@
 use super::calls::Call;
 use super::dice::Dice;
 use super::moves::{Answer, Deed, Move};
-use super::plan::Start;
+use super::plan::{OwnHook, Start};
 use super::*;
 use crate::scenario::Piece;
 use hookstate::State;
@@ -136,7 +136,7 @@ proptest! {
     fn shrinking_leaves_what_the_miss_needs_and_tries_no_plan_twice(mut needed in subsequence(gates(15), 0..6), headless: bool) {
         let moves = gates(16);
         needed.extend(moves.last().cloned());
-        let mut best = session_of(&Plan { start: Start { mode: Some("auto".into()), headless: true, foreground: true, slow_call: None }, moves });
+        let mut best = session_of(&Plan { start: Start { mode: Some("auto".into()), headless: true, foreground: true, own_hook: None }, moves });
         let mut tried = BTreeSet::new();
         let shows = |plan: &Plan| needed.iter().all(|it| plan.moves.contains(it)) && (plan.start.headless || !headless);
         let attempt = |plan: &Plan| tried.insert(plan.clone()).then(|| shows(plan)).ok_or(());
@@ -258,10 +258,45 @@ fn a_slow_hook_is_tried_on_each_call_whose_dialog_may_have_fired_none() {
     session.situations[2].state = State::Blocked;
     let mut slowed = Vec::new();
     let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
-        slowed.extend(plan.start.slow_call.clone());
+        slowed.extend(plan.start.own_hook.clone());
         Ok(Trial::Other(session.clone()))
     });
-    assert_eq!((found, slowed), (Ok(false), vec![("Read".to_owned(), 1), ("Agent".to_owned(), 2)]));
+    assert_eq!(
+        (found, slowed),
+        (Ok(false), vec![OwnHook::HoldsCall("Read".into(), 1), OwnHook::HoldsCall("Agent".into(), 2)])
+    );
+}
+
+#[test]
+fn a_prompt_is_refused_only_where_a_clear_follows_its_hook_at_once() {
+    let tried = |labels: &str| {
+        let mut session = hooked(&Plan { start: Start::default(), moves: gates(2) }, &[]);
+        session.situations[1].hooks = vec!["UserPromptSubmit".to_owned()];
+        session.situations[2].hooks = labels.split(' ').map(str::to_owned).collect();
+        let mut hooks = Vec::new();
+        let found = find_twin::<()>(&session, &[State::Idle], |_, plan| {
+            hooks.extend(plan.start.own_hook.clone());
+            Ok(Trial::Other(session.clone()))
+        });
+        assert_eq!(found, Ok(false));
+        hooks
+    };
+    assert_eq!(tried("UserPromptSubmit SessionEnd(clear) SessionStart(clear)"), [OwnHook::RefusesPrompt(2)]);
+    assert_eq!(tried("SessionEnd(clear) SessionStart(clear) UserPromptSubmit"), []);
+}
+
+#[test]
+fn a_silent_move_before_a_fresh_start_matters_only_to_compaction() {
+    let silent = [Move::Reply(MAIN.into(), Answer::StreamDrops)];
+    let found = |last: &str| {
+        let mut session = hooked(&Plan { start: Start::default(), moves: [&silent[..], &gates(2)].concat() }, &silent);
+        session.situations[2].state = State::Idle;
+        session.situations[3].hooks = vec![last.to_owned()];
+        find_twin::<()>(&session, &[State::Idle], |_, plan| {
+            Ok(if plan.moves == gates(2) { Trial::Twin } else { Trial::Other(session.clone()) })
+        })
+    };
+    assert_eq!([found("PreCompact(manual)"), found("Stop")], [Ok(true), Ok(false)]);
 }
 
 #[test]

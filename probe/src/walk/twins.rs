@@ -1,7 +1,8 @@
 //! The search for a session that fires the same hooks as another, and ends in another state.
 
 use super::moves::{Deed, Move};
-use super::{plan::Plan, session::Session, situation::Situation};
+use super::plan::{OwnHook, Plan};
+use super::{session::Session, situation::Situation};
 use hookstate::State;
 use std::collections::BTreeSet;
 
@@ -35,7 +36,7 @@ pub fn find_twin<E>(
     loop {
         let (from, mut plan) = (plainest.clone(), plainest.plan.clone());
         let silent = |index: &usize| from.situations[index + 1].hooks.is_empty();
-        for index in (from.last_fresh_start()..plan.moves.len()).rev().filter(silent) {
+        for index in (from.first_that_matters()..plan.moves.len()).rev().filter(silent) {
             let mut without = plan.clone();
             without.moves.remove(index);
             let hoisted = from.with_prompt_queued_before(index, &without);
@@ -57,9 +58,10 @@ pub fn find_twin<E>(
     let taken_back =
         plainest.with_queue_taken_back().into_iter().flatten().map(|plan| ("with its queue taken back", plan));
     let slow = session.with_a_slow_hook().into_iter().map(|plan| ("with a slow hook", plan));
+    let refused = session.with_its_prompt_refused().map(|plan| ("with its prompt refused", plan));
     let in_a_terminal = session.in_a_terminal().map(|plan| ("in a terminal", plan));
     let approved = session.with_a_silent_answer_approving().map(|plan| ("with a dialog approved", plan));
-    for (how, plan) in taken_back.chain(slow).chain(in_a_terminal).chain(approved) {
+    for (how, plan) in taken_back.chain(slow).chain(refused).chain(in_a_terminal).chain(approved) {
         if let Trial::Twin = decide(how, &plan)? {
             return Ok(true);
         }
@@ -77,6 +79,11 @@ impl Session {
         let mut hooks: Vec<_> = self.hooks().collect();
         hooks.sort();
         (hooks, self.situations.iter().map(|now| now.tasks_listed).sum())
+    }
+
+    /// Of all that goes before a fresh start, only the conversation's length lasts, and only `/compact` shows it.
+    fn first_that_matters(&self) -> usize {
+        if self.hooks().last().is_some_and(|hook| hook.starts_with("PreCompact")) { 0 } else { self.last_fresh_start() }
     }
 
     fn lost_a_race_to(&self, original: &Session, shown: &[State]) -> bool {
@@ -105,12 +112,22 @@ impl Session {
         let slow = |place: usize| {
             let number = tools[..=place].iter().filter(|tool| **tool == tools[place]).count();
             let mut plan = self.plan.clone();
-            plan.start.slow_call = Some((tools[place].to_owned(), number));
+            plan.start.own_hook = Some(OwnHook::HoldsCall(tools[place].to_owned(), number));
             plan
         };
         let count = |label: String| since.iter().flat_map(|now| &now.hooks).filter(|it| it.ends_with(&label)).count();
         let unannounced = |tool| count(format!("PreToolUse({tool})")) > count(format!("PermissionRequest({tool})"));
         (earlier..tools.len()).rev().filter(|place| unannounced(tools[*place])).map(slow).collect()
+    }
+
+    /// A queued prompt's hook can come before the `/clear` that its turn follows, just as a refused one's does.
+    fn with_its_prompt_refused(&self) -> Option<Plan> {
+        let is_prompt = |hook: &&String| *hook == "UserPromptSubmit";
+        let last = self.situations.iter().rfind(|now| !now.hooks.is_empty())?;
+        last.hooks.iter().skip_while(|hook| !is_prompt(hook)).find(|hook| *hook == "SessionEnd(clear)")?;
+        let mut plan = self.plan.clone();
+        plan.start.own_hook = Some(OwnHook::RefusesPrompt(self.hooks().filter(is_prompt).count()));
+        Some(plan)
     }
 
     /// Approving a long call fires nothing, and nor do some other ways to close its dialog.
