@@ -55,8 +55,8 @@ impl Reading {
             // Older releases say `waiting` of the panel itself, while the turn goes on behind it.
             (Reading::Covered { panel: Some(_), working: true }, State::Blocked) => Some(State::Active),
             (Reading::Input { in_a_command: true, .. }, State::Blocked) => Some(said),
-            // They say `busy` of the call that waits for the answer.
-            (Reading::Dialog(Dialog { role: Role::Server, .. }), State::Active) => Some(State::Blocked),
+            // They say `busy` of the call that waits for the answer, and `idle` once its agent has been stopped.
+            (Reading::Dialog(Dialog { role: Role::Server, .. }), State::Active | State::Idle) => Some(State::Blocked),
             // The status file overlooks some panels, and speaks of the very work that the exit dialog is about.
             (Reading::Covered { working: false, .. } | Reading::Dialog(Dialog { role: Role::Exit, .. }), _) => {
                 Some(State::Blocked)
