@@ -300,6 +300,21 @@ fn a_silent_move_before_a_fresh_start_matters_only_to_compaction() {
 }
 
 #[test]
+fn the_search_for_a_twin_goes_on_after_a_run_that_could_not_be_driven_to_its_end() {
+    let plan = Plan { start: Start::default(), moves: gates(3) };
+    let found = find_twin::<()>(&hooked(&plan, &plan.moves), &[State::Idle], |_, tried| {
+        let mut session = hooked(if tried.moves.len() == 2 { tried } else { &plan }, &plan.moves);
+        if tried.moves.len() == 2 {
+            session.situations.pop();
+        } else {
+            session.situations[0].hooks.push("Another".to_owned());
+        }
+        Ok(Trial::Other(session))
+    });
+    assert_eq!(found, Ok(false));
+}
+
+#[test]
 fn the_twin_of_any_headless_session_may_be_in_a_terminal() {
     let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
     let found = find_twin::<()>(&hooked(&plan, &[]), &[State::Idle], |_, tried| {

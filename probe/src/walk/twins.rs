@@ -35,7 +35,7 @@ pub fn find_twin<E>(
     // A move can be needed only for the sake of an earlier one, as a dialog that holds back a queue is.
     loop {
         let (from, mut plan) = (plainest.clone(), plainest.plan.clone());
-        let silent = |index: &usize| from.situations[index + 1].hooks.is_empty();
+        let silent = |index: &usize| from.situations.get(index + 1).is_some_and(|next| next.hooks.is_empty());
         for index in (from.first_that_matters()..plan.moves.len()).rev().filter(silent) {
             let mut without = plan.clone();
             without.moves.remove(index);
