@@ -58,12 +58,13 @@ pub fn had_no_ruling(result: &str) -> bool {
     NO_RULING.iter().any(|words| result.contains(words))
 }
 
-/// The words by which a classifier's transcript names a call with this input.
-pub fn mention(input: &Value) -> String {
+/// The words by which a classifier's transcript names a call. Never none, which any transcript would have at its end.
+pub fn mention(tool: &str, input: &Value) -> String {
     let leading = ["command", "file_path", "prompt", "url"].into_iter().find_map(|field| input[field].as_str());
     leading
         .or_else(|| crate::base::json::texts(input).into_iter().max_by_key(|text| text.len()))
-        .unwrap_or_default()
+        .filter(|text| !text.is_empty())
+        .unwrap_or(tool)
         .to_owned()
 }
 
@@ -73,4 +74,16 @@ pub fn last_mention(conversation: &str, mention: &str) -> Option<usize> {
     let quoted = json!(mention).to_string();
     let forms = [mention, &quoted[1..quoted.len() - 1]];
     forms.into_iter().filter_map(|form| Some(transcript.rfind(form)? + form.len())).max()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_with_no_words_is_not_the_subject_of_every_request() {
+        let asked = |tool, input| last_mention("ExitPlanMode Bash ls</transcript>", &mention(tool, &input));
+        assert!(asked("ExitPlanMode", json!({})) < asked("Bash", json!({"command": "ls"})));
+        assert_eq!(asked("Agent", json!({"prompt": ""})), None);
+    }
 }

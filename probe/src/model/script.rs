@@ -130,7 +130,7 @@ impl<'a> Script<'a> {
     fn issue(&mut self, thread: usize, call: &'a Call) -> Value {
         let input = self.values.fill_json(&call.input);
         self.threads[thread].open.push(call);
-        self.rulings.open(call, classifier::mention(&input));
+        self.rulings.open(call, classifier::mention(&call.tool, &input));
         self.threads.expect(call, &input);
         json!({"type": "tool_use", "id": call.id, "name": call.tool, "input": input})
     }
