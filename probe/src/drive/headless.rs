@@ -99,6 +99,7 @@ impl Front for Headless {
             reading: self.session.reading(&self.draft),
             status: StatusFile::Absent,
             takes_text: self.pipes.is_open(),
+            draft: Some(self.draft.clone()),
             in_tmux: false,
             doubt: self.session.state().err(),
         }

@@ -59,6 +59,7 @@ impl Front for Interactive<'_> {
             reading: self.reading.get_or_insert_with(read).clone(),
             status: fs::read(&self.status_file).map_or(StatusFile::Absent, |bytes| StatusFile::parse(&bytes)),
             takes_text: self.screen.cells().bracketed_paste(),
+            draft: None,
             in_tmux: self.in_tmux,
             doubt: None,
         }

@@ -15,6 +15,8 @@ pub struct Sight {
     pub status: StatusFile,
     /// Whether a prompt would arrive whole.
     pub takes_text: bool,
+    /// What a host is about to send. No dialog is in the way of that.
+    pub draft: Option<String>,
     /// The title stands still there, and may be the only sign that a background agent works.
     pub in_tmux: bool,
     /// Why the front end itself cannot tell the state.
@@ -70,7 +72,9 @@ impl Sight {
 
     pub fn input(&self) -> Option<&str> {
         match &self.reading {
-            Reading::Input { text, .. } if self.exit.is_none() => Some(text),
+            _ if self.exit.is_some() => None,
+            Reading::Input { text, .. } => Some(text),
+            Reading::Dialog(_) => self.draft.as_deref(),
             _ => None,
         }
     }
