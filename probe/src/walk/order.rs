@@ -7,12 +7,18 @@ use serde_json::Value;
 /// What a hook has in common with its fellow in another run of the same calls.
 fn identity(payload: &Value) -> (&str, bool, Option<&str>, &Value) {
     let hook = Envelope::new(payload);
-    (hook.event(), hook.agent().is_some(), hook.text("tool_use_id"), &payload["tool_input"])
+    (hook.event(), hook.agent().is_some(), hook.text("tool_use_id").or(turn_it_ends(hook)), &payload["tool_input"])
 }
 
-/// One form for all the orders that a scenario's `concurrent` would allow.
+/// Claude does not wait for these, so the next turn's hooks can overtake them. Only the prompt's id shows that.
+fn turn_it_ends(hook: Envelope<'_>) -> Option<&str> {
+    hook.text("prompt_id").filter(|_| matches!(hook.event(), "Interrupt" | "StopFailure"))
+}
+
+/// One form for all the orders that a scenario's `concurrent` would allow, wherever a turn's end comes in them.
 fn raced(recording: &Recording) -> Option<Recording> {
     let mut lines = recording.lines.clone();
+    lines.retain(|line| line.hook().map(Envelope::new).and_then(turn_it_ends).is_none());
     for line in &mut lines {
         if let Line::Checkpoint(checkpoint) = line {
             checkpoint.concurrent = true;
@@ -41,9 +47,10 @@ mod tests {
     use hookstate::recording::{Checkpoint, Header};
     use serde_json::json;
 
-    /// Each word is an event and its call, or a checkpoint.
+    /// Each word is an event and its call or its prompt, or a checkpoint.
     fn recording(words: &str) -> Recording {
         let line = |word: &str| match word.split_once(':') {
+            Some((event, turn @ ("1" | "2"))) => Line::Hook(json!({"hook_event_name": event, "prompt_id": turn})),
             Some((event, call)) => Line::Hook(json!({"hook_event_name": event, "tool_use_id": call})),
             None if word == "=" => Line::Checkpoint(Checkpoint::new(State::Active, 1)),
             None => Line::Hook(json!({"hook_event_name": word})),
@@ -62,5 +69,8 @@ mod tests {
         let apart = "PreToolUse:a PreToolUse:b PostToolUse:a = PostToolUse:b =";
         assert_eq!(moved(original, apart), Some(recording(apart)));
         assert_eq!(moved("UserPromptSubmit Interrupt =", "Interrupt UserPromptSubmit ="), None);
+        let (late, on_time) = ("UserPromptSubmit:2 Interrupt:1 =", "Interrupt:1 UserPromptSubmit:2 =");
+        assert_eq!(moved(late, on_time), Some(recording(late)));
+        assert_eq!(moved("UserPromptSubmit:2 Interrupt:2 =", on_time), Some(recording(on_time)));
     }
 }

@@ -1,7 +1,7 @@
 //! How a session starts, and its moves.
 
 use super::dice::Dice;
-use super::moves::Move;
+use super::moves::{Move, quoted};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,23 +20,31 @@ pub struct Start {
     pub own_hook: Option<OwnHook>,
 }
 
-/// For a twin: a hook of the user's, which acts once. Calls and prompts are counted from 1.
+/// For a twin: a hook of the user's, which acts at set places. What it acts on is counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum OwnHook {
     /// It does not end, before that call of that tool.
     HoldsCall(String, usize),
+    /// Nor before any call from that one on, whatever its tool.
+    HoldsCalls(usize),
     RefusesPrompt(usize),
+    /// From the one number to the other.
+    RefusesRequests(usize, usize),
 }
 
 impl OwnHook {
     fn setting(&self) -> String {
-        let (event, matcher, number, deed) = match self {
-            OwnHook::HoldsCall(tool, number) => ("PreToolUse", tool.as_str(), number, "probe gate hook"),
-            OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, "exit 2"),
+        let refusal = r#"echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'"#;
+        let (event, matcher, first, last, deed) = match self {
+            OwnHook::HoldsCall(tool, number) => ("PreToolUse", tool.as_str(), number, number, "probe gate hook"),
+            OwnHook::HoldsCalls(first) => ("PreToolUse", "", first, &usize::from(u16::MAX), "probe gate hook"),
+            OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, number, "exit 2"),
+            OwnHook::RefusesRequests(first, last) => ("PermissionRequest", "", first, last, refusal),
         };
-        let command = format!("echo >> ~/count; [ $(wc -l < ~/count) -ne {number} ] || {deed}");
+        let command =
+            quoted(&format!("echo >> ~/count; n=$(wc -l < ~/count); [ $n -lt {first} -o $n -gt {last} ] || {deed}"));
         format!(
-            "settings.hooks.{event} = [{{ matcher = \"{matcher}\", hooks = [{{ type = \"command\", command = '{command}' }}] }}]"
+            "settings.hooks.{event} = [{{ matcher = \"{matcher}\", hooks = [{{ type = \"command\", command = {command} }}] }}]"
         )
     }
 }

@@ -213,7 +213,7 @@ fn a_twin_may_take_its_queue_back_and_runs_again_when_it_loses_a_race() {
         Ok(Trial::Other(raced))
     });
     assert_eq!(found, Ok(false));
-    assert_eq!(runs, vec![[Deed::Prompt, Deed::TakeBack, Deed::Escape].map(Move::User); 3]);
+    assert_eq!(runs, vec![[Deed::Prompt, Deed::TakeBack, Deed::Escape].map(Move::User); 5]);
 }
 
 #[test]
@@ -261,10 +261,8 @@ fn a_slow_hook_is_tried_on_each_call_whose_dialog_may_have_fired_none() {
         slowed.extend(plan.start.own_hook.clone());
         Ok(Trial::Other(session.clone()))
     });
-    assert_eq!(
-        (found, slowed),
-        (Ok(false), vec![OwnHook::HoldsCall("Read".into(), 1), OwnHook::HoldsCall("Agent".into(), 2)])
-    );
+    let [read, agent] = [("Read", 1), ("Agent", 2)].map(|(tool, number)| OwnHook::HoldsCall(tool.into(), number));
+    assert_eq!((found, slowed), (Ok(false), vec![read, agent, OwnHook::HoldsCalls(2)]));
 }
 
 #[test]
@@ -354,4 +352,39 @@ fn a_move_that_reached_nothing_new_is_drawn_less() {
         favour
     });
     assert!(favours[0] > favours[1] && favours[1] > favours[2], "{favours:?}");
+}
+
+#[test]
+fn a_hook_may_refuse_what_a_closed_input_did_and_leave_the_last_request_open() {
+    let moves = [gates(1), vec![Move::User(Deed::CloseInput)], gates(3)].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
+    [1, 3, 4, 5].into_iter().for_each(|step| session.situations[step].hooks.push("PermissionRequest(Read)".into()));
+    let found = find_twin::<()>(&session, &[State::Blocked], |_, plan| {
+        let open = !plan.moves.contains(&Move::User(Deed::CloseInput));
+        let refusing = plan.start.own_hook == Some(OwnHook::RefusesRequests(2, 3));
+        Ok(if open && refusing { Trial::Twin } else { Trial::Other(session.clone()) })
+    });
+    assert_eq!(found, Ok(true));
+}
+
+#[test]
+fn a_twin_runs_again_when_it_strays_before_the_move_that_it_leaves_out() {
+    let plan = Plan { start: Start::default(), moves: gates(3) };
+    let (silent, mut runs) = (&plan.moves[2..], 0);
+    let found = find_twin::<()>(&hooked(&plan, silent), &[State::Idle], |_, tried| {
+        runs += 1;
+        Ok(if runs < 3 { Trial::Other(hooked(tried, &plan.moves[1..])) } else { Trial::Twin })
+    });
+    assert_eq!(found, Ok(true));
+}
+
+#[test]
+fn a_twin_that_takes_its_queue_back_leaves_out_a_queued_command() {
+    let [shell, prompt, back, escape] = [Deed::Shell, Deed::Prompt, Deed::TakeBack, Deed::Escape].map(Move::User);
+    let plan = Plan { start: Start::default(), moves: vec![shell, prompt.clone(), escape.clone()] };
+    let twin = [prompt, back, escape];
+    let found = find_twin::<()>(&hooked(&plan, &plan.moves[..1]), &[State::Idle], |_, tried| {
+        Ok(if tried.moves == twin { Trial::Twin } else { Trial::Other(hooked(tried, &plan.moves)) })
+    });
+    assert_eq!(found, Ok(true));
 }

@@ -2,12 +2,13 @@
 
 use super::moves::{Deed, Move};
 use super::plan::{OwnHook, Plan};
-use super::{session::Session, situation::Situation};
+use super::session::Session;
+use super::situation::{Choice, Situation};
 use hookstate::State;
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, iter::zip};
 
-/// How often a plan is run whose hooks are the right ones in another order, which is Claude's own choice.
-const RACES: usize = 3;
+/// How often a plan is run when a race, which is Claude's own to decide, has gone the other way.
+const RACES: usize = 5;
 
 pub enum Trial {
     Twin,
@@ -26,7 +27,7 @@ pub fn find_twin<E>(
         let mut runs = 1;
         loop {
             match attempt(how, plan)? {
-                Trial::Other(other) if runs < RACES && other.lost_a_race_to(session, shown) => runs += 1,
+                Trial::Other(other) if runs < RACES && other.lost_a_race_to(session, plan, shown) => runs += 1,
                 trial => return Ok(trial),
             }
         }
@@ -61,7 +62,8 @@ pub fn find_twin<E>(
     let refused = session.with_its_prompt_refused().map(|plan| ("with its prompt refused", plan));
     let in_a_terminal = session.in_a_terminal().map(|plan| ("in a terminal", plan));
     let approved = session.with_a_silent_answer_approving().map(|plan| ("with a dialog approved", plan));
-    for (how, plan) in taken_back.chain(slow).chain(refused).chain(in_a_terminal).chain(approved) {
+    let open = session.with_its_input_open().map(|plan| ("with its input open", plan));
+    for (how, plan) in taken_back.chain(slow).chain(refused).chain(open).chain(in_a_terminal).chain(approved) {
         if let Trial::Twin = decide(how, &plan)? {
             return Ok(true);
         }
@@ -86,10 +88,14 @@ impl Session {
         if self.hooks().last().is_some_and(|hook| hook.starts_with("PreCompact")) { 0 } else { self.last_fresh_start() }
     }
 
-    fn lost_a_race_to(&self, original: &Session, shown: &[State]) -> bool {
-        self.situations.last().is_some_and(|end| shown.contains(&end.state))
-            && self.what_hooks_say() == original.what_hooks_say()
-            && !self.hooks().eq(original.hooks())
+    /// Either it is a twin but for the order of its hooks, or it left the original's course before `plan` does.
+    fn lost_a_race_to(&self, original: &Session, plan: &Plan, shown: &[State]) -> bool {
+        let ends_as_shown = self.situations.last().is_some_and(|end| shown.contains(&end.state));
+        let alike = zip(&plan.moves, &original.plan.moves).take_while(|(a, b)| a == b).count();
+        let [start, own_start] = [original, self].map(|session| session.clone().up_to(alike));
+        let strayed = start.plan != own_start.plan || start.what_hooks_say() != own_start.what_hooks_say();
+        (ends_as_shown && self.what_hooks_say() == original.what_hooks_say())
+            || (plan.start == original.plan.start && strayed)
     }
 
     /// `plan` leaves the dialog at `index` unanswered, so its next prompt has to be typed before that opens.
@@ -103,21 +109,27 @@ impl Session {
     }
 
     /// A dialog that no hook announces looks like a call whose `PreToolUse` hook takes its time. It may be any of
-    /// those that started with it or since, so there is a plan for each, the latest first.
+    /// those that started with it or since, so there is a plan for each, the latest first, and one for all.
     fn with_a_slow_hook(&self) -> Vec<Plan> {
         let open = self.situations.iter().rposition(|now| now.state != State::Blocked).map_or(0, |last| last + 1);
         let (before, since) = self.situations.split_at(open);
         let earlier = before.iter().flat_map(Situation::calls_started).count();
         let tools: Vec<_> = before.iter().chain(since).flat_map(Situation::calls_started).collect();
-        let slow = |place: usize| {
-            let number = tools[..=place].iter().filter(|tool| **tool == tools[place]).count();
-            let mut plan = self.plan.clone();
-            plan.start.own_hook = Some(OwnHook::HoldsCall(tools[place].to_owned(), number));
-            plan
+        let one = |place: &usize| {
+            let number = tools[..=*place].iter().filter(|tool| **tool == tools[*place]).count();
+            OwnHook::HoldsCall(tools[*place].to_owned(), number)
         };
         let count = |label: String| since.iter().flat_map(|now| &now.hooks).filter(|it| it.ends_with(&label)).count();
         let unannounced = |tool| count(format!("PreToolUse({tool})")) > count(format!("PermissionRequest({tool})"));
-        (earlier..tools.len()).rev().filter(|place| unannounced(tools[*place])).map(slow).collect()
+        let places: Vec<_> = (earlier..tools.len()).filter(|place| unannounced(tools[*place])).collect();
+        let all = (places.len() > 1).then(|| OwnHook::HoldsCalls(places[0] + 1));
+        places.iter().rev().map(one).chain(all).map(|hook| self.with(hook)).collect()
+    }
+
+    fn with(&self, hook: OwnHook) -> Plan {
+        let mut plan = self.plan.clone();
+        plan.start.own_hook = Some(hook);
+        plan
     }
 
     /// A queued prompt's hook can come before the `/clear` that its turn follows, just as a refused one's does.
@@ -125,9 +137,7 @@ impl Session {
         let is_prompt = |hook: &&String| *hook == "UserPromptSubmit";
         let last = self.situations.iter().rfind(|now| !now.hooks.is_empty())?;
         last.hooks.iter().skip_while(|hook| !is_prompt(hook)).find(|hook| *hook == "SessionEnd(clear)")?;
-        let mut plan = self.plan.clone();
-        plan.start.own_hook = Some(OwnHook::RefusesPrompt(self.hooks().filter(is_prompt).count()));
-        Some(plan)
+        Some(self.with(OwnHook::RefusesPrompt(self.hooks().filter(is_prompt).count())))
     }
 
     /// Approving a long call fires nothing, and nor do some other ways to close its dialog.
@@ -143,28 +153,47 @@ impl Session {
         Some(plan)
     }
 
-    /// Hooks do not say which front end there is. Yet a host's interrupt stops the background agents and Esc does not,
-    /// and some releases tell a host that they work for as long as a background shell runs.
+    /// Once the input is closed, Claude refuses each request by itself. A hook could have refused all but the last.
+    fn with_its_input_open(&self) -> Option<Plan> {
+        let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
+        let is_request = |hook: &&String| hook.contains("PermissionRequest");
+        let before = self.situations[..=closed].iter().flat_map(|now| &now.hooks).filter(is_request).count();
+        let last = self.hooks().filter(is_request).count().checked_sub(1)?;
+        let mut plan = self.with(OwnHook::RefusesRequests(before + 1, last));
+        plan.moves[closed] = Move::Choose(Choice { label: "No".to_owned(), typed: false });
+        Some(plan)
+    }
+
+    /// No event or fixed word says which front end there is. Yet a host's interrupt stops the background agents and Esc
+    /// does not, and some releases tell a host that they work for as long as a background shell runs.
     fn in_a_terminal(&self) -> Option<Plan> {
         let mut plan = self.plan.clone();
         std::mem::take(&mut plan.start.headless).then_some(plan)
     }
 
     /// At the last place where that is possible. That takes back commands too, so a second plan queues those again.
+    /// It does not take back a `!` command, which is left out.
     fn with_queue_taken_back(&self) -> Option<Vec<Plan>> {
         let (Session { plan, situations }, take_back) = (self, Move::User(Deed::TakeBack));
         let queues = |index: &usize| situations[*index].state == State::Active && plan.moves[*index].is_prompt();
         let queued = (self.last_fresh_start()..plan.moves.len()).rfind(queues)?;
         let possible = |index: &usize| take_back.is_possible(&situations[*index], plan.start.headless, &[]);
         let place = (queued + 1..plan.moves.len()).rfind(possible)?;
-        let unseen =
-            (self.last_fresh_start()..place).filter(queues).filter(|index| situations[index + 1].hooks.is_empty());
+        let stays = |index: &usize| !queues(index) || plan.moves[*index] != Move::User(Deed::Shell);
+        let before: Vec<_> = (0..place)
+            .filter(|index| *index < self.last_fresh_start() || stays(index))
+            .map(|index| plan.moves[index].clone())
+            .collect();
+        let unseen = (self.last_fresh_start()..place)
+            .filter(queues)
+            .filter(stays)
+            .filter(|index| situations[index + 1].hooks.is_empty());
         let again: Vec<_> = unseen.map(|index| plan.moves[index].clone()).collect();
         // What is taken back stands in the way of the next dialog.
         let rest: Vec<_> =
             plan.moves[place..].iter().flat_map(|next| [Move::User(Deed::Wipe), next.clone()]).skip(1).collect();
         let with = |again: &[Move]| Plan {
-            moves: [&plan.moves[..place], std::slice::from_ref(&take_back), again, &rest].concat(),
+            moves: [&before, std::slice::from_ref(&take_back), again, &rest].concat(),
             start: plan.start.clone(),
         };
         let mut plans = vec![with(&[]), with(&again)];
