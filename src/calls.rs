@@ -40,7 +40,7 @@ pub(crate) struct Call {
 pub(crate) enum Doubt {
     /// A later shell command or MCP call runs. One that only reads may run beside the dialog, but is soon over.
     Overtaken,
-    /// Another agent's later dialog has been answered.
+    /// Another agent's later dialog has been answered, or nobody is left to ask.
     Outranked,
     /// The user seems to have done something that the dialog would be in the way of.
     #[serde(other)]
@@ -142,9 +142,10 @@ impl Calls {
             .then_some(call.rank)
     }
 
-    /// The inputs of those that have not asked.
-    pub fn unasked(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|call| !call.may_be_asking()).map(|call| call.input.as_str())
+    /// The inputs of those that have not asked, and that are over by this hook, which starts a call or ends the batch.
+    pub fn unasked(&self, hook: Envelope) -> impl Iterator<Item = &str> {
+        let all = hook.event() == "PostToolBatch" || hook.runs_alone();
+        self.0.iter().filter(move |call| !call.may_be_asking() && (all || call.alone)).map(|call| call.input.as_str())
     }
 
     fn start(&mut self, started: Call) {
@@ -163,11 +164,16 @@ impl Calls {
         self.0.retain(|call| !(call.doubt == Some(Doubt::Overtaken) && asked.alone));
         self.ask_again();
         // Another hook may have rewritten the input; then the tool alone decides.
-        let candidates = self.0.iter_mut().filter(|call| !call.may_be_asking() && call.tool == asked.tool);
-        match candidates.min_by_key(|call| call.input != asked.input) {
-            Some(call) => (call.asking, call.alone, call.rank) = (true, asked.alone, asked.rank),
-            None => self.0.push(Call { asking: true, ..asked }),
-        }
+        let candidates = self.0.iter().enumerate().filter(|(_, call)| !call.may_be_asking() && call.tool == asked.tool);
+        let Some((index, _)) = candidates.min_by_key(|(_, call)| call.input != asked.input) else {
+            return self.0.push(Call { asking: true, ..asked });
+        };
+        // A request's hooks can outlast its call, and then come after the start of the next.
+        let [call, later @ ..] = &mut self.0[index..] else { return };
+        let overtaken = call.input == asked.input
+            && later.iter().any(|next| asked.alone || (next.mostly_runs_alone() && !next.may_be_asking()));
+        (call.asking, call.alone, call.rank) = (!overtaken, asked.alone, asked.rank);
+        call.doubt = overtaken.then_some(Doubt::Overtaken);
     }
 
     fn finish(&mut self, done: &Call) {

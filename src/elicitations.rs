@@ -27,14 +27,16 @@ impl Elicitations {
         if in_a_call { &mut self.of_calls } else { &mut self.loose }.push(server.to_owned());
     }
 
-    pub fn answer(&mut self, server: &str) {
+    /// Returns whether that server had one open.
+    pub fn answer(&mut self, server: &str) -> bool {
         self.answers = self.answers.saturating_add(1);
         for open in [&mut self.stranded, &mut self.of_calls, &mut self.loose] {
             if let Some(index) = open.iter().position(|asker| asker == server) {
                 open.remove(index);
-                return;
+                return true;
             }
         }
+        false
     }
 
     /// Takes the Notification of a question's end. Returns whether it ends an open one that had no answer, and whose

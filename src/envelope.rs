@@ -73,6 +73,11 @@ impl<'a> Envelope<'a> {
         }
     }
 
+    /// Unless it joins one.
+    pub(crate) fn starts_turn(self) -> bool {
+        self.event() == "UserPromptSubmit" || (self.is_typed() && self.event() != "UserPromptExpansion")
+    }
+
     pub(crate) fn lists_timers(self) -> bool {
         self.0["session_crons"].get(0).is_some()
     }
@@ -98,6 +103,14 @@ impl<'a> Envelope<'a> {
             Some("async_launched") => self.response("agentId").or(self.response("taskId")),
             _ => self.response("resumedAgentId"),
         }
+    }
+
+    pub(crate) fn launched_shell(self) -> Option<&'a str> {
+        self.response("backgroundTaskId")
+    }
+
+    pub(crate) fn launched_as(self) -> Option<&'a str> {
+        self.response("description")
     }
 
     pub(crate) fn spawned_teammate(self) -> bool {
@@ -139,12 +152,14 @@ impl<'a> Envelope<'a> {
         status.is_some_and(|(_, rest)| rest.starts_with("completed") && !rest.contains("<result>API Error"))
     }
 
-    /// Whether this prompt tells the model that the user stopped every background agent. It gives no ids.
-    pub(crate) fn reports_all_stopped(self) -> bool {
-        let prompt = self.text("prompt").unwrap_or_default();
+    /// The descriptions of the background agents that the user stopped all at once. This prompt gives no ids.
+    pub(crate) fn reported_stopped(self) -> Option<impl Iterator<Item = &'a str>> {
+        let prompt = self.text("prompt")?;
+        let one = || prompt.strip_prefix("Background agent \"")?.strip_suffix("\" was stopped by the user.");
         let after_count = prompt.trim_start_matches(|c: char| c.is_ascii_digit());
-        (prompt.starts_with("Background agent \"") && prompt.ends_with("\" was stopped by the user."))
-            || after_count.starts_with(" background agents were stopped by the user: ")
+        let several =
+            || after_count.strip_prefix(" background agents were stopped by the user: \"")?.strip_suffix("\".");
+        Some(one().or_else(several)?.split("\", \""))
     }
 
     /// The oldest releases have no `PostToolBatch`. All of those are among the ones that give no `prompt_id`.

@@ -21,6 +21,7 @@ pub mod corpus;
 mod dialog;
 mod elicitations;
 mod envelope;
+mod host;
 mod judge;
 mod likeness;
 mod line;

@@ -1,8 +1,8 @@
 use crate::calls::{Call, Calls, Doubt};
-use crate::refusals::Refusals;
 use crate::{
     Dialog, State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents,
 };
+use crate::{host::Host, refusals::Refusals};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::BTreeSet, iter::once, ops::Not};
@@ -60,6 +60,8 @@ pub struct Reducer {
     elicitations: Elicitations,
     #[serde(flatten)]
     subagents: Subagents,
+    #[serde(flatten)]
+    host: Host,
     /// The ids of the latest prompts, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     prompts: Vec<String>,
@@ -116,6 +118,7 @@ impl Reducer {
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
         if self.refused.apply(hook, hook.agent().map_or(Some(&self.calls), |agent| self.subagents.calls.get(agent))) {
+            self.host.gone |= self.host.present;
             return self.state();
         }
         let dialogs = self.dialogs_of(hook.agent());
@@ -198,6 +201,7 @@ impl Reducer {
         if hook.event() == "Interrupt" && hook.text("via") == Some("client") {
             self.subagents = Subagents::default();
         }
+        self.host.apply(hook, &mut self.subagents);
         if self.is_late(hook) {
             // The prompt that overtook the turn's end was queued, and not typed.
             if hook.event() != "Notification" {
@@ -206,7 +210,12 @@ impl Reducer {
             }
             return;
         }
-        self.conversation.apply(hook, self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id)));
+        let same_turn = self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id));
+        self.conversation.apply(hook, same_turn);
+        if hook.starts_turn() && !same_turn && self.activity == Activity::Active && !self.compacting {
+            let in_a_call = self.calls.iter().next().is_some();
+            self.host.cut_short(self.prompts.first().cloned(), in_a_call, &mut self.subagents);
+        }
         match hook.event() {
             // Compaction can come in the middle of a turn.
             "SessionStart" if hook.text("source") == Some("compact") => {}
@@ -283,7 +292,11 @@ impl Reducer {
                 }
                 self.elicitations.open(server, self.calls_to(server) > 0);
             }
-            "ElicitationResult" => self.elicitations.answer(server),
+            "ElicitationResult" => {
+                // An interrupted turn's question stays until the input is closed.
+                let stale = !self.elicitations.answer(server);
+                self.host.gone |= self.host.present && stale && hook.text("action") == Some("cancel");
+            }
             _ => {
                 if self.calls.apply(hook, self.next_rank()) {
                     self.activity = Activity::Active;
@@ -307,6 +320,7 @@ impl Reducer {
         let switched =
             mode.is_some_and(|now| self.mode.replace(now.to_owned()).is_some_and(|was| was != now) && now != "plan");
         let at_keyboard = agent.is_none()
+            && !self.host.present
             && (esc
                 || (switched && event != "PermissionRequest")
                 || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
@@ -314,7 +328,8 @@ impl Reducer {
         let by_a_human = hook.prompt_id().is_some() || matches!(event, "PostToolUse" | "PostToolUseFailure");
         let answered = (dialogs - &self.dialogs_of(agent)).pop_last().filter(|_| by_a_human);
         // The requests of one agent race each other, so their order proves nothing.
-        let outranked = |call: &&mut Call| Some(call.rank) < answered && !dialogs.contains(&call.rank);
+        let gone = self.host.gone;
+        let outranked = |call: &&mut Call| gone || (Some(call.rank) < answered && !dialogs.contains(&call.rank));
         self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));
         if agent.is_none() && (esc || hook.is_typed()) {
             self.elicitations.forget_stranded();
@@ -351,7 +366,8 @@ impl Reducer {
     /// A session starts or ends. Background work belongs to the process.
     fn switch(&mut self, activity: Activity, same_process: bool) {
         if !same_process {
-            *self = Reducer { conversation: std::mem::take(&mut self.conversation), ..Reducer::default() };
+            let Reducer { conversation, host, .. } = std::mem::take(self);
+            (self.conversation, self.host.present) = (conversation, host.present);
         }
         self.forget_foreground();
         self.reset(activity);

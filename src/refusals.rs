@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A late request is a few hooks behind, and a session can have thousands of refusals.
 const KEPT: usize = 16;
 
-/// The latest calls, of any agent, that their batch ended before they asked. Once a host has closed the input, Claude
+/// The latest calls, of any agent, that were over before they asked. Once a host has closed the input, Claude
 /// refuses a call without waiting for its request's hooks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -22,12 +22,10 @@ impl Refusals {
         let own = || name(&fingerprint(hook.input()));
         match hook.event() {
             "PermissionRequest" => return self.0.contains(&own()),
-            "PreToolUse" => {
+            "PreToolUse" | "PostToolBatch" => {
+                self.0.splice(..0, calls.into_iter().flat_map(|calls| calls.unasked(hook)).map(name));
                 let again = own();
                 self.0.retain(|refused| *refused != again);
-            }
-            "PostToolBatch" => {
-                self.0.splice(..0, calls.into_iter().flat_map(Calls::unasked).map(name));
                 self.0.truncate(KEPT);
             }
             _ => {}

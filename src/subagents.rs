@@ -1,4 +1,5 @@
-use crate::{calls::Calls, envelope::Envelope};
+use crate::calls::{Calls, fingerprint};
+use crate::envelope::Envelope;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{mem, ops::Not};
@@ -15,6 +16,9 @@ pub(crate) struct Subagents {
     pub calls: BTreeMap<String, Calls>,
     /// The subagents and workflows that were launched in the background, or that `Stop` listed.
     background: BTreeSet<String>,
+    /// A hash of the description that each of those was launched with.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    described: BTreeMap<String, String>,
     /// Every agent between its start and its stop. No list names a workflow's agents, or the teammates that work.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     started: BTreeSet<String>,
@@ -24,6 +28,9 @@ pub(crate) struct Subagents {
     /// The latest background agents to stop, newest first. The end of a shell that one left running starts it again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     resting: Vec<String>,
+    /// The main thread's background shells whose end it has not heard of, on the releases that fire a prompt for each.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    shells: BTreeSet<String>,
     /// There are teammates, at work or not.
     #[serde(skip_serializing_if = "Not::not")]
     team: bool,
@@ -76,6 +83,12 @@ impl Subagents {
     /// Learns from a call's response, because only `Stop` lists the work and a turn can end in other ways.
     pub fn follow_call(&mut self, hook: Envelope) {
         self.background.extend(hook.launched_task().map(str::to_owned));
+        let described = hook.launched_task().zip(hook.launched_as());
+        self.described.extend(described.map(|(task, words)| (task.to_owned(), fingerprint(&words.into()))));
+        self.shells.retain(|shell| hook.input()["task_id"] != **shell);
+        self.shells.extend(
+            hook.launched_shell().filter(|_| hook.agent().is_none() && hook.reports_context()).map(str::to_owned),
+        );
         self.team |= hook.spawned_teammate();
         self.lead_sleeps |= hook.tool() == "TeamCreate";
         self.results_prompt |= hook.says_if_agent_continues();
@@ -94,9 +107,17 @@ impl Subagents {
         let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
         if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
             self.take_result(task);
-        } else if hook.reports_all_stopped() && hook.prompt_id().is_none() {
-            // The oldest releases have no list at `Stop` to show it. On later ones it may have waited in a queue.
-            mem::take(&mut self.background).iter().for_each(|agent| self.forget(agent));
+        } else if let Some(named) = hook.reported_stopped() {
+            // Others may have been launched while it waited in the queue.
+            let named: Vec<_> = named.map(|words| fingerprint(&words.into())).collect();
+            let ended = |agent: &&String| self.described.get(*agent).is_none_or(|words| named.contains(words));
+            self.background
+                .iter()
+                .filter(ended)
+                .cloned()
+                .collect::<Vec<_>>()
+                .iter()
+                .for_each(|agent| self.forget(agent));
         } else if hook.is_claude_s_prompt() {
             self.stopped.clear();
         }
@@ -104,8 +125,9 @@ impl Subagents {
 
     /// `Stop`'s list overrules what was known, since work can end with no hook. Returns whether a result waits.
     pub fn follow_list(&mut self, hook: Envelope) -> bool {
-        let stopped = mem::take(&mut self.stopped);
+        let mut stopped = mem::take(&mut self.stopped);
         if hook.lists_background_tasks() {
+            stopped.extend(self.shells.extract_if(.., |shell| hook.background_tasks("shell").all(|it| it != shell)));
             let listed = hook.background_tasks("subagent").chain(hook.background_tasks("workflow"));
             let known = mem::replace(&mut self.background, listed.map(str::to_owned).collect());
             (&known - &self.background).iter().for_each(|ended| self.forget(ended));
@@ -131,12 +153,14 @@ impl Subagents {
         if self.stopped.contains(task) || self.background.contains(task) {
             self.stopped.clear();
         }
+        self.shells.remove(task);
         self.forget(task);
     }
 
     fn forget(&mut self, agent: &str) {
         self.calls.remove(agent);
         self.background.remove(agent);
+        self.described.remove(agent);
         self.started.remove(agent);
     }
 }

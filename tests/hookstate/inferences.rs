@@ -212,3 +212,32 @@ fn a_subagent_s_request_can_come_late_too_whatever_other_agents_do_meanwhile() {
     assert_eq!(state(refused(), [call("PermissionRequest", "s")]), Blocked);
     assert_eq!(state(refused(), [call("PreToolUse", "s"), call("PermissionRequest", "s")].map(sub)), Blocked);
 }
+
+#[test]
+fn a_request_can_also_come_after_the_start_of_the_next_call() {
+    let late = |first: &str, next: &str, request: Value| {
+        state(working(), [of(first, "PreToolUse"), with(call("PreToolUse", "next"), "tool_name", next), request])
+    };
+    let firsts = [("Write", "Read"), ("Read", "Write"), ("Read", "Bash"), ("Read", "Agent")];
+    let states = firsts.map(|(first, next)| late(first, next, of(first, "PermissionRequest")));
+    assert_eq!(states, [Active, Active, Active, Blocked]);
+    let changes =
+        with(of("Bash", "PermissionRequest"), "permission_suggestions", json!([{"rules": [{"toolName": "Bash"}]}]));
+    assert_eq!(late("Bash", "Agent", changes), Active);
+    let both = [call("PreToolUse", "a"), of("Bash", "PreToolUse"), of("Bash", "PermissionRequest")];
+    assert_eq!(after(after(working(), both), [call("PermissionRequest", "a")]).dialogs().len(), 2);
+}
+
+#[test]
+fn a_shell_that_has_left_the_list_has_a_result_waiting() {
+    let launch = || hook("PostToolUse", json!({"tool_response": {"backgroundTaskId": "helper"}}));
+    let stop = || hook("Stop", json!({"background_tasks": []}));
+    let running = || after(working(), [newer(launch())]);
+    assert_eq!(state(running(), [stop()]), Active);
+    assert_eq!(state(running(), [stop(), stop()]), Idle);
+    assert_eq!(state(running(), [stop_with_background("shell")]), Idle);
+    let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification><task-id>helper</task-id>"}));
+    let read = hook("PostToolUse", json!({"tool_input": {"task_id": "helper"}}));
+    assert_eq!([result, read].map(|heard| state(running(), [heard, stop()])), [Idle; 2]);
+    assert_eq!([launch(), sub(newer(launch()))].map(|launch| state(working(), [launch, stop()])), [Idle; 2]);
+}

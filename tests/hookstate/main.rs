@@ -3,6 +3,7 @@
 mod corpus;
 mod format;
 mod hooks;
+mod hosts;
 mod inferences;
 mod judge;
 mod properties;

@@ -346,14 +346,18 @@ fn with_no_list_a_background_subagent_s_stop_still_means_more_work() {
 }
 
 #[test]
-fn with_no_list_a_prompt_tells_that_the_user_stopped_every_agent() {
+fn a_prompt_tells_that_the_user_stopped_every_agent() {
     let told = |prompt: &str| hook("UserPromptSubmit", json!({"prompt": prompt}));
     let then = |prompt| after(with_agent(), [plain("Stop"), prompt, plain("Stop")]).state();
     let one = r#"Background agent "Helper" was stopped by the user."#;
     assert_eq!(then(told(one)), Idle);
     assert_eq!(then(told(r#"2 background agents were stopped by the user: "Helper", "Other"."#)), Idle);
     assert_eq!(then(told("Is the background agent stopped?")), Active);
-    assert_eq!(then(with(told(one), "prompt_id", "2")), Active, "a later release has a list");
+    let response = |words| json!({"status": "async_launched", "agentId": words, "description": words});
+    let launched = |words| hook("PostToolUse", json!({"tool_response": response(words)}));
+    let both = |prompt| after(working(), [launched("Helper"), launched("Later"), told(prompt), plain("Stop")]).state();
+    assert_eq!(both(one), Active, "one was launched while the prompt waited");
+    assert_eq!(both(r#"2 background agents were stopped by the user: "Helper", "Later"."#), Idle);
 }
 
 #[test]

@@ -1,0 +1,43 @@
+use crate::{envelope::Envelope, subagents::Subagents};
+use serde::{Deserialize, Serialize};
+use std::{mem, ops::Not};
+
+/// The program that drives a session with no terminal. Its interrupt stops the background agents, and Esc does not.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Host {
+    #[serde(rename = "hosted", skip_serializing_if = "Not::not")]
+    pub present: bool,
+    /// It seems to have closed the input, and Claude then refuses each request by itself.
+    #[serde(rename = "host_gone", skip_serializing_if = "Not::not")]
+    pub gone: bool,
+    /// A turn that seems to have been interrupted, by its prompt's id, and the agents that went with it. It may have
+    /// failed instead, since Claude does not wait for `StopFailure`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interrupted: Option<(Option<String>, Subagents)>,
+}
+
+impl Host {
+    /// Takes a hook of the main thread.
+    pub fn apply(&mut self, hook: Envelope, subagents: &mut Subagents) {
+        match hook.event() {
+            // Only a terminal's start names the model. After a resume, some releases' does not either.
+            "SessionStart" if hook.text("source") == Some("startup") => self.present = hook.text("model").is_none(),
+            "SessionStart" if hook.text("source") == Some("resume") => self.present &= hook.text("model").is_none(),
+            "StopFailure" => {
+                let failed = self.interrupted.take().filter(|(turn, _)| turn.as_deref() == hook.prompt_id());
+                failed.into_iter().for_each(|(_, spared)| *subagents = spared);
+            }
+            "Notification" if hook.text("notification_type") == Some("permission_prompt") => self.gone = false,
+            "PreToolUse" | "Stop" | "Interrupt" => self.interrupted = None,
+            _ => {}
+        }
+    }
+
+    /// A turn has begun while `turn` had no end. One with a call open cannot have failed.
+    pub fn cut_short(&mut self, turn: Option<String>, in_a_call: bool, subagents: &mut Subagents) {
+        if self.present && subagents.working() {
+            self.interrupted = Some((turn, mem::take(subagents))).filter(|_| !in_a_call);
+        }
+    }
+}
