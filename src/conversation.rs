@@ -20,6 +20,7 @@ pub(crate) struct Conversation {
 enum End {
     /// Of a reply whose batch is not over.
     Calls,
+    /// Or there is nothing to answer.
     Reply,
     #[default]
     #[serde(other)]
@@ -38,8 +39,9 @@ impl Conversation {
     /// Takes a hook of the main thread. `queued` is for a prompt that waits behind a turn.
     pub fn apply(&mut self, hook: Envelope, queued: bool) {
         match (hook.event(), hook.text("source").or(hook.text("reason"))) {
-            ("SessionStart", Some("startup" | "clear")) => {
-                *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, ..Conversation::default() };
+            ("SessionStart", Some(source @ ("startup" | "clear"))) => {
+                let end = if source == "clear" { End::Unanswered } else { End::Reply };
+                *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, one_will_do: false, end };
             }
             ("SessionEnd", Some("resume")) => *self = Conversation::default(),
             ("SessionStart", Some("resume")) if self.end != End::Reply => self.reply(false, End::Reply),

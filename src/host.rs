@@ -34,9 +34,10 @@ impl Host {
         }
     }
 
-    /// A turn has begun while `turn` had no end. One with a call open cannot have failed.
+    /// A turn has begun while `turn` had no end. One with a call open cannot have failed. The releases that fire a prompt
+    /// for each result can start one turn with several, and have `Interrupt`.
     pub fn cut_short(&mut self, turn: Option<String>, in_a_call: bool, subagents: &mut Subagents) {
-        if self.present && subagents.working() {
+        if self.present && subagents.working() && !subagents.results_prompt {
             self.interrupted = Some((turn, mem::take(subagents))).filter(|_| !in_a_call);
         }
     }

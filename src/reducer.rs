@@ -216,6 +216,12 @@ impl Reducer {
             let in_a_call = self.calls.iter().next().is_some();
             self.host.cut_short(self.prompts.first().cloned(), in_a_call, &mut self.subagents);
         }
+        // A queued prompt's turn can start with no UserPromptSubmit, after an Esc that fired nothing either.
+        let unseen = hook.prompt_id().is_some_and(|id| self.prompts.iter().all(|known| known != id));
+        if unseen && self.activity == Activity::Active && matches!(hook.event(), "PreToolUse" | "StopFailure") {
+            self.forget_foreground();
+            self.calls = Calls::default();
+        }
         match hook.event() {
             // Compaction can come in the middle of a turn.
             "SessionStart" if hook.text("source") == Some("compact") => {}
@@ -300,7 +306,6 @@ impl Reducer {
             _ => {
                 if self.calls.apply(hook, self.next_rank()) {
                     self.activity = Activity::Active;
-                    // A queued prompt's turn can start with no UserPromptSubmit.
                     self.note_prompt(hook);
                     self.subagents.follow_call(hook);
                 }

@@ -45,6 +45,8 @@ fn a_turn_that_a_host_cuts_short_takes_the_background_agents_with_it() {
     assert_eq!(hosted(&[clear, start("clear")]), Idle);
     assert_eq!(hosted(&[of_turn("UserPromptSubmit", "1"), failure.clone()]), Active, "it joined the turn");
     assert_eq!(hosted(&[plain("Stop"), prompt.clone(), failure.clone()]), Active);
+    let newer = hook("PostToolUse", json!({"tool_response": {"canContinueAgent": true}}));
+    assert_eq!(hosted(&[newer, prompt.clone(), failure.clone()]), Active, "several results start one turn");
     assert_eq!(
         hosted(&[plain("Stop"), plain("Stop"), compact, prompt, failure]),
         Active,

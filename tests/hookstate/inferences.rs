@@ -61,6 +61,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup PreToolUse PreToolUse",
         "startup prompt PreToolUse prompt PreToolUse",
         "startup Stop resume",
+        "startup resume Stop",
         "startup prompt resume",
         "startup Stop Stop PostCompact",
         "startup newer:Stop PostCompact",
@@ -240,4 +241,14 @@ fn a_shell_that_has_left_the_list_has_a_result_waiting() {
     let read = hook("PostToolUse", json!({"tool_input": {"task_id": "helper"}}));
     assert_eq!([result, read].map(|heard| state(running(), [heard, stop()])), [Idle; 2]);
     assert_eq!([launch(), sub(newer(launch()))].map(|launch| state(working(), [launch, stop()])), [Idle; 2]);
+}
+
+#[test]
+fn a_new_prompt_id_shows_that_the_last_turn_is_over_with_its_agents_and_dialogs() {
+    let turn = |hook, id| with(hook, "prompt_id", id);
+    let first = [plain("UserPromptSubmit"), of("Agent", "PreToolUse"), sub(plain("SubagentStart"))];
+    let delegating = || after(working(), first.clone().map(|hook| turn(hook, "1")));
+    assert_eq!(["1", "2"].map(|id| state(delegating(), [turn(plain("StopFailure"), id)])), [Active, Idle]);
+    let asks = |id| state(delegating(), [turn(call("PermissionRequest", "a"), "1"), turn(call("PreToolUse", "b"), id)]);
+    assert_eq!(["1", "2"].map(asks), [Blocked, Active]);
 }
