@@ -22,6 +22,8 @@ enum End {
     Calls,
     /// Or there is nothing to answer.
     Reply,
+    /// An API error, on the releases where a `/compact` that gives up leaves no message after it.
+    Settled,
     #[default]
     #[serde(other)]
     Unanswered,
@@ -44,13 +46,16 @@ impl Conversation {
                 *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, one_will_do: false, end };
             }
             ("SessionEnd", Some("resume")) => *self = Conversation::default(),
-            ("SessionStart", Some("resume")) if self.end != End::Reply => self.reply(false, End::Reply),
+            ("SessionStart", Some("resume")) if !matches!(self.end, End::Reply | End::Settled) => {
+                self.reply(false, End::Reply)
+            }
             ("PreToolUse", _) if self.end != End::Calls => self.reply(hook.reports_context(), End::Calls),
             ("Stop", _) => self.reply(hook.reports_context(), End::Reply),
-            ("StopFailure", _) => self.reply(false, End::Reply),
+            ("StopFailure", _) => self.reply(false, if hook.reports_context() { End::Settled } else { End::Reply }),
             // The last of several replies stays beside the summary.
             ("PostCompact", _) => self.replies_lacking = REPLIES_TO_COMPACT.min(self.replies_lacking.saturating_add(1)),
             ("UserPromptSubmit", _) if queued => {}
+            ("PreCompact", _) if self.end == End::Settled => {}
             ("UserPromptSubmit" | "PostToolBatch" | "Interrupt" | "PreCompact", _) => self.end = End::Unanswered,
             _ => {}
         }

@@ -93,6 +93,10 @@ impl<'a> Envelope<'a> {
         tasks.filter(move |task| task["type"] == kind).filter_map(|task| task["id"].as_str())
     }
 
+    pub(crate) fn leaves_out_shell(self, shell: &str) -> bool {
+        self.lists_background_tasks() && self.background_tasks("shell").all(|listed| listed != shell)
+    }
+
     fn response(self, field: &str) -> Option<&'a str> {
         self.0["tool_response"][field].as_str()
     }

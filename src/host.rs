@@ -11,22 +11,30 @@ pub(crate) struct Host {
     /// It seems to have closed the input, and Claude then refuses each request by itself.
     #[serde(rename = "host_gone", skip_serializing_if = "Not::not")]
     pub gone: bool,
-    /// A turn that seems to have been interrupted, by its prompt's id, and the agents that went with it. It may have
-    /// failed instead, since Claude does not wait for `StopFailure`.
+    /// A turn that seems to have been interrupted, and the agents that went with it. It may have failed instead, since
+    /// Claude does not wait for `StopFailure`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    interrupted: Option<(Option<String>, Subagents)>,
+    interrupted: Option<(Turn, Subagents)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Turn {
+    pub prompt: Option<String>,
+    pub compacts: bool,
 }
 
 impl Host {
-    /// Takes a hook of the main thread.
+    /// Takes a hook of the main thread, or of the agent that writes a summary.
     pub fn apply(&mut self, hook: Envelope, subagents: &mut Subagents) {
         match hook.event() {
             // Only a terminal's start names the model. After a resume, some releases' does not either.
             "SessionStart" if hook.text("source") == Some("startup") => self.present = hook.text("model").is_none(),
             "SessionStart" if hook.text("source") == Some("resume") => self.present &= hook.text("model").is_none(),
             "StopFailure" => {
-                let failed = self.interrupted.take().filter(|(turn, _)| turn.as_deref() == hook.prompt_id());
-                failed.into_iter().for_each(|(_, spared)| *subagents = spared);
+                let failed = Turn { prompt: hook.prompt_id().map(str::to_owned), compacts: hook.agent().is_some() };
+                let spared = self.interrupted.take().filter(|(turn, _)| *turn == failed);
+                spared.into_iter().for_each(|(_, agents)| *subagents = agents);
             }
             "Notification" if hook.text("notification_type") == Some("permission_prompt") => self.gone = false,
             "PreToolUse" | "Stop" | "Interrupt" => self.interrupted = None,
@@ -34,10 +42,9 @@ impl Host {
         }
     }
 
-    /// A turn has begun while `turn` had no end. One with a call open cannot have failed. The releases that fire a prompt
-    /// for each result can start one turn with several, and have `Interrupt`.
-    pub fn cut_short(&mut self, turn: Option<String>, in_a_call: bool, subagents: &mut Subagents) {
-        if self.present && subagents.working() && !subagents.results_prompt {
+    /// Another has begun while `turn` had no end. One with a call open cannot have failed.
+    pub fn cut_short(&mut self, turn: Turn, in_a_call: bool, subagents: &mut Subagents) {
+        if self.present && subagents.working() {
             self.interrupted = Some((turn, mem::take(subagents))).filter(|_| !in_a_call);
         }
     }

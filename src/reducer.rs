@@ -1,8 +1,9 @@
 use crate::calls::{Call, Calls, Doubt};
+use crate::host::{Host, Turn};
+use crate::refusals::Refusals;
 use crate::{
     Dialog, State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents,
 };
-use crate::{host::Host, refusals::Refusals};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::BTreeSet, iter::once, ops::Not};
@@ -121,6 +122,9 @@ impl Reducer {
             self.host.gone |= self.host.present;
             return self.state();
         }
+        if hook.agent().is_none() || hook.is_aside() {
+            self.host.apply(hook, &mut self.subagents);
+        }
         let dialogs = self.dialogs_of(hook.agent());
         match hook.agent() {
             // An agent of Claude's own writes the summary.
@@ -201,7 +205,6 @@ impl Reducer {
         if hook.event() == "Interrupt" && hook.text("via") == Some("client") {
             self.subagents = Subagents::default();
         }
-        self.host.apply(hook, &mut self.subagents);
         if self.is_late(hook) {
             // The prompt that overtook the turn's end was queued, and not typed.
             if hook.event() != "Notification" {
@@ -212,9 +215,12 @@ impl Reducer {
         }
         let same_turn = self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id));
         self.conversation.apply(hook, same_turn);
-        if hook.starts_turn() && !same_turn && self.activity == Activity::Active && !self.compacting {
-            let in_a_call = self.calls.iter().next().is_some();
-            self.host.cut_short(self.prompts.first().cloned(), in_a_call, &mut self.subagents);
+        // The releases that fire a prompt for each result can start a turn with several, and fire `Interrupt` but
+        // at `/compact`.
+        let unheard = self.compacting || !self.subagents.results_prompt;
+        if hook.starts_turn() && !same_turn && self.activity == Activity::Active && unheard {
+            let turn = Turn { prompt: self.prompts.first().cloned(), compacts: self.compacting };
+            self.host.cut_short(turn, self.calls.iter().next().is_some(), &mut self.subagents);
         }
         // A queued prompt's turn can start with no UserPromptSubmit, after an Esc that fired nothing either.
         let unseen = hook.prompt_id().is_some_and(|id| self.prompts.iter().all(|known| known != id));
@@ -327,7 +333,8 @@ impl Reducer {
         let at_keyboard = agent.is_none()
             && !self.host.present
             && (esc
-                || (switched && event != "PermissionRequest")
+                // An answer to the main thread's own dialog can switch it too.
+                || (switched && event != "PermissionRequest" && dialogs.is_empty())
                 || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
         // Most releases without `prompt_id` refuse a background agent's request by themselves, with no dialog.
         let by_a_human = hook.prompt_id().is_some() || matches!(event, "PostToolUse" | "PostToolUseFailure");

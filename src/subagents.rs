@@ -40,7 +40,7 @@ pub(crate) struct Subagents {
     /// The release is known to fire a prompt for each result, even for one that joins a turn.
     #[serde(skip_serializing_if = "Not::not")]
     pub results_prompt: bool,
-    /// Something that an agent said will start a turn.
+    /// Something that an agent said, or a shell's end, will start a turn.
     #[serde(skip_serializing_if = "Not::not")]
     pub result_due: bool,
 }
@@ -60,6 +60,7 @@ impl Subagents {
             "SubagentStart" => _ = self.started.insert(agent.to_owned()),
             "SubagentStop" | "StopFailure" => {
                 self.result_due |= self.team && !self.lead_sleeps && self.started.contains(agent);
+                self.result_due |= self.shells.iter().any(|shell| hook.leaves_out_shell(shell));
                 let listed = hook.background_tasks("subagent").any(|listed| listed == agent);
                 let in_background = listed || (!hook.lists_background_tasks() && self.background.contains(agent));
                 self.forget(agent);
@@ -127,7 +128,7 @@ impl Subagents {
     pub fn follow_list(&mut self, hook: Envelope) -> bool {
         let mut stopped = mem::take(&mut self.stopped);
         if hook.lists_background_tasks() {
-            stopped.extend(self.shells.extract_if(.., |shell| hook.background_tasks("shell").all(|it| it != shell)));
+            stopped.extend(self.shells.extract_if(.., |shell| hook.leaves_out_shell(shell)));
             let listed = hook.background_tasks("subagent").chain(hook.background_tasks("workflow"));
             let known = mem::replace(&mut self.background, listed.map(str::to_owned).collect());
             (&known - &self.background).iter().for_each(|ended| self.forget(ended));

@@ -46,12 +46,11 @@ fn a_turn_that_a_host_cuts_short_takes_the_background_agents_with_it() {
     assert_eq!(hosted(&[of_turn("UserPromptSubmit", "1"), failure.clone()]), Active, "it joined the turn");
     assert_eq!(hosted(&[plain("Stop"), prompt.clone(), failure.clone()]), Active);
     let newer = hook("PostToolUse", json!({"tool_response": {"canContinueAgent": true}}));
-    assert_eq!(hosted(&[newer, prompt.clone(), failure.clone()]), Active, "several results start one turn");
-    assert_eq!(
-        hosted(&[plain("Stop"), plain("Stop"), compact, prompt, failure]),
-        Active,
-        "compaction can fail unheard"
-    );
+    assert_eq!(hosted(&[newer.clone(), prompt.clone(), failure.clone()]), Active, "several results start one turn");
+    let compacting = [newer, plain("Stop"), plain("Stop"), with(compact, "prompt_id", "3"), prompt];
+    let late = with(of_turn("StopFailure", "3"), "agent_id", "summary");
+    assert_eq!(hosted(&[&compacting[..], &[late, failure.clone()]].concat()), Active);
+    assert_eq!(hosted(&[&compacting[..], &[failure]].concat()), Idle);
 }
 
 #[test]

@@ -48,6 +48,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup PreToolUse prompt PreToolUse",
         "startup Stop prompt resume",
         "startup Stop PreCompact resume",
+        "startup StopFailure PreCompact resume",
         "startup Stop Stop PostCompact Stop",
         "startup newer:Stop newer:Stop PostCompact",
         "startup switch resume",
@@ -62,6 +63,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup prompt PreToolUse prompt PreToolUse",
         "startup Stop resume",
         "startup resume Stop",
+        "startup newer:StopFailure PreCompact resume",
         "startup prompt resume",
         "startup Stop Stop PostCompact",
         "startup newer:Stop PostCompact",
@@ -144,6 +146,8 @@ fn a_new_permission_mode_shows_that_the_user_was_at_the_keyboard() {
     let mode = |mode| hook("PostToolBatch", json!({"permission_mode": mode}));
     let after = |next| in_turn(with_agent(), [mode("default"), sub(call("PermissionRequest", "s")), next]);
     assert_eq!(after(mode("auto")), Active);
+    let own = [mode("default"), call("PermissionRequest", "a"), sub(call("PermissionRequest", "s")), mode("auto")];
+    assert_eq!(in_turn(with_agent(), own), Blocked);
     assert_eq!([mode("default"), mode("plan"), with(mode("auto"), "agent_id", "other")].map(after), [Blocked; 3]);
 }
 
@@ -236,6 +240,8 @@ fn a_shell_that_has_left_the_list_has_a_result_waiting() {
     let running = || after(working(), [newer(launch())]);
     assert_eq!(state(running(), [stop()]), Active);
     assert_eq!(state(running(), [stop(), stop()]), Idle);
+    let summary = |fields| state(running(), [plain("Interrupt"), with(hook("SubagentStop", fields), "agent_id", "a")]);
+    assert_eq!([json!({"background_tasks": []}), json!({})].map(summary), [Active, Idle]);
     assert_eq!(state(running(), [stop_with_background("shell")]), Idle);
     let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification><task-id>helper</task-id>"}));
     let read = hook("PostToolUse", json!({"tool_input": {"task_id": "helper"}}));

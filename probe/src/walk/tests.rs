@@ -388,3 +388,14 @@ fn a_twin_that_takes_its_queue_back_leaves_out_a_queued_command() {
     });
     assert_eq!(found, Ok(true));
 }
+
+#[test]
+fn a_command_may_hold_the_queue_back_in_place_of_the_exit_dialog() {
+    let moves = |deed| [vec![Move::User(deed)], gates(1)].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves: moves(Deed::Exit) }, &[]);
+    session.situations[1].dialog = Some(Question { kind: "exit".into(), choices: Vec::new() });
+    let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+        Ok(if plan.moves == moves(Deed::Shell) { Trial::Twin } else { Trial::Other(hooked(plan, &[])) })
+    });
+    assert_eq!(found, Ok(true));
+}

@@ -56,14 +56,16 @@ pub fn find_twin<E>(
             break;
         }
     }
-    let taken_back =
-        plainest.with_queue_taken_back().into_iter().flatten().map(|plan| ("with its queue taken back", plan));
-    let slow = session.with_a_slow_hook().into_iter().map(|plan| ("with a slow hook", plan));
-    let refused = session.with_its_prompt_refused().map(|plan| ("with its prompt refused", plan));
-    let in_a_terminal = session.in_a_terminal().map(|plan| ("in a terminal", plan));
-    let approved = session.with_a_silent_answer_approving().map(|plan| ("with a dialog approved", plan));
-    let open = session.with_its_input_open().map(|plan| ("with its input open", plan));
-    for (how, plan) in taken_back.chain(slow).chain(refused).chain(open).chain(in_a_terminal).chain(approved) {
+    let variants = [
+        ("with its queue taken back", plainest.with_queue_taken_back().unwrap_or_default()),
+        ("with a slow hook", session.with_a_slow_hook()),
+        ("with its prompt refused", Vec::from_iter(session.with_its_prompt_refused())),
+        ("with its input open", Vec::from_iter(session.with_its_input_open())),
+        ("in a terminal", Vec::from_iter(session.in_a_terminal())),
+        ("with a dialog approved", Vec::from_iter(session.with_a_silent_answer_approving())),
+        ("with a command for its exit", Vec::from_iter(session.with_a_command_for_its_exit())),
+    ];
+    for (how, plan) in variants.into_iter().flat_map(|(how, plans)| plans.into_iter().map(move |plan| (how, plan))) {
         if let Trial::Twin = decide(how, &plan)? {
             return Ok(true);
         }
@@ -150,6 +152,15 @@ impl Session {
         let (index, yes) = (self.last_fresh_start()..self.plan.moves.len()).rev().find_map(other)?;
         let mut plan = self.plan.clone();
         plan.moves[index] = yes;
+        Some(plan)
+    }
+
+    /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook.
+    fn with_a_command_for_its_exit(&self) -> Option<Plan> {
+        let exit = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::Exit))?;
+        self.situations[exit + 1].dialog.as_ref()?;
+        let mut plan = self.plan.clone();
+        plan.moves[exit] = Move::User(Deed::Shell);
         Some(plan)
     }
 
