@@ -275,7 +275,8 @@ impl Reducer {
                 self.reset(if self.conversation.compacts() { Activity::Active } else { Activity::Idle });
                 self.compacting = self.conversation.compacts();
             }
-            "PostCompact" if hook.text("trigger") == Some("manual") => {
+            // One that Esc failed to stop ends during a later turn.
+            "PostCompact" if hook.text("trigger") == Some("manual") && self.compacting => {
                 (self.activity, self.compacting) = (Activity::Idle, false)
             }
             // A dialog can open with no PermissionRequest, and this is then the only sign of it.

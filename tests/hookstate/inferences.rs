@@ -258,3 +258,10 @@ fn a_new_prompt_id_shows_that_the_last_turn_is_over_with_its_agents_and_dialogs(
     let asks = |id| state(delegating(), [turn(call("PermissionRequest", "a"), "1"), turn(call("PreToolUse", "b"), id)]);
     assert_eq!(["1", "2"].map(asks), [Blocked, Active]);
 }
+
+#[test]
+fn a_compaction_that_ends_during_a_later_turn_does_not_end_that() {
+    let manual = |event| hook(event, json!({"trigger": "manual"}));
+    let hooks = [manual("PreCompact"), plain("UserPromptSubmit"), manual("PostCompact")];
+    assert_eq!(state(Reducer::default(), hooks), Active);
+}
