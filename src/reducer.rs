@@ -119,7 +119,8 @@ impl Reducer {
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
         if self.refused.apply(hook, hook.agent().map_or(Some(&self.calls), |agent| self.subagents.calls.get(agent))) {
-            self.host.gone |= self.host.present;
+            // A quick host's refusal looks the same, and on the oldest releases no Notification would put that right.
+            self.host.gone |= self.host.present && hook.prompt_id().is_some();
             return self.state();
         }
         if hook.agent().is_none() || hook.is_aside() {
@@ -215,18 +216,8 @@ impl Reducer {
         }
         let same_turn = self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id));
         self.conversation.apply(hook, same_turn);
-        // The releases that fire a prompt for each result can start a turn with several, and fire `Interrupt` but
-        // at `/compact`.
-        let unheard = self.compacting || !self.subagents.results_prompt;
-        if hook.starts_turn() && !same_turn && self.activity == Activity::Active && unheard {
-            let turn = Turn { prompt: self.prompts.first().cloned(), compacts: self.compacting };
-            self.host.cut_short(turn, self.calls.iter().next().is_some(), &mut self.subagents);
-        }
-        // A queued prompt's turn can start with no UserPromptSubmit, after an Esc that fired nothing either.
-        let unseen = hook.prompt_id().is_some_and(|id| self.prompts.iter().all(|known| known != id));
-        if unseen && self.activity == Activity::Active && matches!(hook.event(), "PreToolUse" | "StopFailure") {
-            self.forget_foreground();
-            self.calls = Calls::default();
+        if self.activity == Activity::Active && !same_turn {
+            self.infer_turn_s_end(hook);
         }
         match hook.event() {
             // Compaction can come in the middle of a turn.
@@ -317,6 +308,21 @@ impl Reducer {
                     self.subagents.follow_call(hook);
                 }
             }
+        }
+    }
+
+    /// An interrupt can fire nothing, and then the start of the next turn is its only sign.
+    fn infer_turn_s_end(&mut self, hook: Envelope) {
+        // On the newest releases several results can start one turn, and only an interrupted `/compact` is unheard.
+        if hook.starts_turn() && (self.compacting || !self.subagents.results_prompt) {
+            let turn = Turn { prompt: self.prompts.first().cloned(), compacts: self.compacting };
+            self.host.cut_short(turn, self.calls.iter().next().is_some(), &mut self.subagents);
+        }
+        // A queued prompt's turn can start with no UserPromptSubmit.
+        let unseen = hook.prompt_id().is_some_and(|id| self.prompts.iter().all(|known| known != id));
+        if unseen && matches!(hook.event(), "PreToolUse" | "StopFailure") {
+            self.forget_foreground();
+            self.calls = Calls::default();
         }
     }
 

@@ -111,14 +111,9 @@ impl Subagents {
         } else if let Some(named) = hook.reported_stopped() {
             // Others may have been launched while it waited in the queue.
             let named: Vec<_> = named.map(|words| fingerprint(&words.into())).collect();
-            let ended = |agent: &&String| self.described.get(*agent).is_none_or(|words| named.contains(words));
-            self.background
-                .iter()
-                .filter(ended)
-                .cloned()
-                .collect::<Vec<_>>()
-                .iter()
-                .for_each(|agent| self.forget(agent));
+            let is_named = |agent: &&String| self.described.get(*agent).is_none_or(|words| named.contains(words));
+            let ended: Vec<_> = self.background.iter().filter(is_named).cloned().collect();
+            ended.iter().for_each(|agent| self.forget(agent));
         } else if hook.is_claude_s_prompt() {
             self.stopped.clear();
         }
@@ -128,7 +123,8 @@ impl Subagents {
     pub fn follow_list(&mut self, hook: Envelope) -> bool {
         let mut stopped = mem::take(&mut self.stopped);
         if hook.lists_background_tasks() {
-            stopped.extend(self.shells.extract_if(.., |shell| hook.leaves_out_shell(shell)));
+            stopped.extend(self.shells.iter().filter(|shell| hook.leaves_out_shell(shell)).cloned());
+            self.shells.retain(|shell| !stopped.contains(shell));
             let listed = hook.background_tasks("subagent").chain(hook.background_tasks("workflow"));
             let known = mem::replace(&mut self.background, listed.map(str::to_owned).collect());
             (&known - &self.background).iter().for_each(|ended| self.forget(ended));

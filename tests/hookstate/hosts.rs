@@ -71,6 +71,8 @@ fn no_dialog_is_in_the_way_of_a_host_s_prompt() {
 fn once_the_input_seems_closed_no_request_blocks_until_a_notification_says_so() {
     let answer = |action| hook("ElicitationResult", json!({"action": action}));
     let late = [call("PreToolUse", "a"), plain("PostToolBatch"), call("PermissionRequest", "a")];
+    assert_eq!(hosted(&[&late[..], &[call("PermissionRequest", "b")]].concat()), Blocked, "no Notification would come");
+    let late = late.map(|hook| with(hook, "prompt_id", "1"));
     let asks = [call("PermissionRequest", "b")];
     for sign in [&late[..], &[answer("cancel")]] {
         let hooks = [sign, &asks].concat();

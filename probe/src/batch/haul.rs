@@ -24,12 +24,12 @@ impl Haul {
     pub fn add(&mut self, case: Case, Walked { guide, .. }: Walked) {
         self.explored.moves += guide.session.plan.moves.len();
         self.explored.reached.extend(guide.memory.reached);
-        if let Some((step, cause)) = Cause::first(&case.judgement) {
+        for (step, cause) in case.judgement.first_misses().map(|miss| (miss.step, Cause::of(miss))) {
             let place = self.suspects.binary_search_by_key(&&cause, |suspect| &suspect.cause).unwrap_or_else(|place| {
                 self.suspects.insert(place, Suspect { cause: cause.clone(), sessions: Vec::new(), confirmed: None });
                 place
             });
-            self.suspects[place].add(case.scenario.clone(), guide.session.up_to(step));
+            self.suspects[place].add(case.scenario.clone(), guide.session.clone().up_to(step));
         }
         self.cases.push(case);
     }

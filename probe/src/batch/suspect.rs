@@ -36,8 +36,9 @@ impl Laboratory for Pursuit<'_> {
     }
 
     fn confirm(&mut self, walked: Walked) -> Result<Option<Session>> {
-        let first = Cause::first(&self.walker.judge(&self.cause.name(), &walked)?);
-        Ok(first.filter(|(_, cause)| cause == self.cause).map(|(step, _)| walked.guide.session.up_to(step)))
+        let judgement = self.walker.judge(&self.cause.name(), &walked)?;
+        let miss = judgement.first_misses().find(|miss| Cause::of(miss) == *self.cause);
+        Ok(miss.map(|miss| walked.guide.session.up_to(miss.step)))
     }
 }
 

@@ -74,11 +74,12 @@ impl Walker<'_> {
 
     /// Nobody has recorded a twin for a new session, so it searches for one.
     pub fn judge(&self, name: &str, Walked { guide, runs }: &Walked) -> Result<Judgement> {
-        let mut judge = Cow::Borrowed(&self.examiner.judge);
+        let (mut judge, mut without_twin) = (Cow::Borrowed(&self.examiner.judge), Vec::new());
         loop {
             let judgement = self.examine(&judge, runs)?;
             // A subject that is wrong once may stay so, and each further miss would cost runs for nothing.
-            let Some((miss, recording)) = judgement.misses.iter().find(|miss| miss.fails()).zip(runs.agreed()) else {
+            let miss = judgement.first_misses().find(|miss| !without_twin.contains(&miss.step));
+            let Some((miss, recording)) = miss.zip(runs.agreed()) else {
                 return Ok(judgement);
             };
             self.examiner.check_words([&judgement])?;
@@ -93,7 +94,7 @@ impl Walker<'_> {
                 Ok(if excused { Trial::Twin } else { Trial::Other(twin.guide.session) })
             };
             if !self.examiner.goes_by_hooks() || !find_twin(&guide.session.clone().up_to(miss.step), &shown, attempt)? {
-                return Ok(judgement);
+                without_twin.push(miss.step);
             }
         }
     }

@@ -53,14 +53,22 @@ impl Explored {
     }
 }
 
+impl Judgement {
+    /// Later misses may only follow from these: the first, and if that is in another order of a race than the one that
+    /// came, the first that is not.
+    pub fn first_misses(&self) -> impl Iterator<Item = &Diagnosis> {
+        let failing = || self.misses.iter().filter(|miss| miss.fails());
+        let first = failing().next();
+        let next = first.filter(|first| first.in_a_race).and_then(|first| {
+            failing().find(|miss| !miss.in_a_race).filter(|miss| Cause::of(miss) != Cause::of(first))
+        });
+        first.into_iter().chain(next)
+    }
+}
+
 impl Cause {
     pub fn of(miss: &Diagnosis) -> Cause {
         Cause { truth: miss.truth, shown: miss.shown.clone(), after: miss.cause.first().cloned().unwrap_or_default() }
-    }
-
-    /// The step and cause of a session's first miss. Later ones may only follow from it.
-    pub fn first(judgement: &Judgement) -> Option<(usize, Cause)> {
-        judgement.misses.iter().find(|miss| miss.fails()).map(|miss| (miss.step, Cause::of(miss)))
     }
 
     /// Whether a scenario has this miss. Its checkpoints stand further apart than a session's, so the event may differ.
@@ -80,5 +88,27 @@ impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = if self.shown.is_empty() { "nothing".to_owned() } else { text::brief(&self.shown, 40) };
         write!(f, "Shows {shown} while Claude is {}, after {}", self.truth, self.after)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_miss_in_another_order_of_a_race_does_not_hide_the_next() {
+        let firsts = |misses: &[(&str, bool)]| {
+            let miss = |(step, (after, race)): (usize, &(&str, bool))| {
+                let fields = json!({"class": "bug", "step": step, "truth": "idle", "shown": "active", "last_hooks": [],
+                    "cause": [after], "unsubscribed": [], "in_a_race": race});
+                serde_json::from_value(fields).unwrap()
+            };
+            let judgement = Judgement { misses: misses.iter().enumerate().map(miss).collect(), ..Judgement::default() };
+            judgement.first_misses().map(|miss| miss.step).collect::<Vec<_>>()
+        };
+        assert_eq!(firsts(&[("a", true), ("b", true), ("c", false), ("d", false)]), [0, 2]);
+        assert_eq!(firsts(&[("a", false), ("b", true), ("c", false)]), [0]);
+        assert_eq!(firsts(&[("a", true), ("a", false)]), [0]);
     }
 }
