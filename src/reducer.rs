@@ -313,8 +313,7 @@ impl Reducer {
 
     /// An interrupt can fire nothing, and then the start of the next turn is its only sign.
     fn infer_turn_s_end(&mut self, hook: Envelope) {
-        // On the newest releases several results can start one turn, and only an interrupted `/compact` is unheard.
-        if hook.starts_turn() && (self.compacting || !self.subagents.results_prompt) {
+        if hook.starts_turn() {
             let turn = Turn { prompt: self.prompts.first().cloned(), compacts: self.compacting };
             self.host.cut_short(turn, self.calls.iter().next().is_some(), &mut self.subagents);
         }

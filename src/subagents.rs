@@ -39,7 +39,7 @@ pub(crate) struct Subagents {
     lead_sleeps: bool,
     /// The release is known to fire a prompt for each result, even for one that joins a turn.
     #[serde(skip_serializing_if = "Not::not")]
-    pub results_prompt: bool,
+    results_prompt: bool,
     /// Something that an agent said, or a shell's end, will start a turn.
     #[serde(skip_serializing_if = "Not::not")]
     pub result_due: bool,

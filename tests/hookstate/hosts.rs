@@ -45,7 +45,7 @@ fn a_turn_that_a_host_cuts_short_takes_the_background_agents_with_it() {
     assert_eq!(hosted(&[clear, start("clear")]), Idle);
     assert_eq!(hosted(&[of_turn("UserPromptSubmit", "1"), failure.clone()]), Active, "it joined the turn");
     assert_eq!(hosted(&[plain("Stop"), prompt.clone(), failure.clone()]), Active);
-    let newer = hook("PostToolUse", json!({"tool_response": {"canContinueAgent": true}}));
+    let newer = newer(plain("PostToolUse"));
     assert_eq!(hosted(&[newer.clone(), prompt.clone(), failure.clone()]), Active, "several results start one turn");
     let compacting = [newer, plain("Stop"), plain("Stop"), with(compact, "prompt_id", "3"), prompt];
     let late = with(of_turn("StopFailure", "3"), "agent_id", "summary");
