@@ -48,7 +48,8 @@ impl Dialog {
         let starts_it = |&index: &usize| is_rule(rows[index]) && !menu::continues(rows[index + 1]);
         // Queued prompts have the cursor's mark too, and some releases list them below the dialog's last row.
         let own = |row: &usize| !(*row..rows.len() - 1).any(|index| starts_it(&index));
-        let cursor = hint.and_then(|hint| menu::cursor_row(&rows[..hint])).filter(own).or(menu::cursor_row(rows));
+        let above_hint = hint.and_then(|hint| menu::cursor_row(&rows[..hint])).filter(own);
+        let cursor = above_hint.or(menu::numbered_cursor_row(rows).filter(own)).or(menu::cursor_row(rows));
         let top = (0..cursor.or(hint)?).rfind(starts_it).map_or(0, |rule| rule + 1);
         let rows = &rows[top..];
         let known = wording::identify(rows, declared);

@@ -57,6 +57,10 @@ pub(super) fn cursor_row(rows: &[&str]) -> Option<usize> {
     })
 }
 
+pub(super) fn numbered_cursor_row(rows: &[&str]) -> Option<usize> {
+    rows.iter().rposition(|row| row.trim_start().starts_with(CURSOR) && Row::parse(row).number.is_some())
+}
+
 pub(super) fn marked_row(rows: &[&str]) -> Option<usize> {
     rows.iter().rposition(|row| row.starts_with(CURSOR))
 }

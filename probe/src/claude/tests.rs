@@ -86,7 +86,8 @@ fn a_queued_prompt_below_a_dialog_is_no_option_and_a_quoted_dialog_above_it_is_n
     let asked = ["RULE", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"];
     let queued = [&asked[..], &["", " Esc to cancel", "", "  ❯ /compact"]].concat();
     let quoted = [&[" ❯ 1. Maybe", " Esc to cancel"], &asked[..]].concat();
-    assert_eq!([dialog(&queued).options, dialog(&quoted).options], [["Yes", "No"]; 2]);
+    let with_no_hint = [&asked[..], &["", "  ❯ /clear", "  ❯ /compact"]].concat();
+    assert_eq!([queued, quoted, with_no_hint].map(|rows| dialog(&rows).options), [["Yes", "No"]; 3]);
 }
 
 #[test]
