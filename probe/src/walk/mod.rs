@@ -4,6 +4,7 @@
 mod calls;
 mod choice;
 mod dice;
+mod lookalikes;
 mod moves;
 mod order;
 mod plan;

@@ -1,7 +1,7 @@
 //! What the user, the model or a tool can do next, and the steps that do it.
 
 use super::calls::{Call, Tool};
-use super::situation::{COMPACTION, Choice, Situation};
+use super::situation::{COMMAND, COMPACTION, Choice, Situation};
 use hookstate::State;
 use serde::{Deserialize, Serialize};
 
@@ -122,7 +122,7 @@ impl Move {
                 Deed::Prompt => prompt(&format!("task {number}")),
                 Deed::Clear => prompt("/clear"),
                 Deed::Compact => prompt("/compact"),
-                Deed::Shell => prompt("!probe gate command"),
+                Deed::Shell => prompt(&format!("!probe gate {COMMAND}")),
                 Deed::Skill => prompt("/tidy"),
                 Deed::Exit => once_a_task(prompt("/exit")),
                 Deed::Escape => vec![keys(&["esc"])],

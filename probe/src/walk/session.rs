@@ -24,6 +24,10 @@ impl Session {
         self
     }
 
+    pub(super) fn hooks(&self) -> impl Iterator<Item = &String> {
+        self.situations.iter().flat_map(|now| &now.hooks)
+    }
+
     /// The last move at which Claude had said that it was idle, with nothing going on.
     pub(super) fn last_fresh_start(&self) -> usize {
         let fresh = |now: &Situation| now.state == State::Idle && !now.hooks.is_empty() && now.held().next().is_none();

@@ -8,6 +8,8 @@ use std::collections::BTreeSet;
 /// The names under which requests that are no agent's are held.
 pub const MAIN: &str = "main";
 pub const COMPACTION: &str = "compaction";
+/// The gate of a `!` command.
+pub(super) const COMMAND: &str = "command";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Situation {

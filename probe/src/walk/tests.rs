@@ -399,3 +399,38 @@ fn a_command_may_hold_the_queue_back_in_place_of_the_exit_dialog() {
     });
     assert_eq!(found, Ok(true));
 }
+
+#[test]
+fn a_plain_error_may_stand_for_the_broken_streams_before_a_compaction() {
+    let [drops, fails, error] =
+        [Answer::StreamDrops, Answer::StreamFails, Answer::Error(529)].map(|answer| Move::Reply(MAIN.into(), answer));
+    let plan = Plan { start: Start::default(), moves: vec![drops.clone(), fails] };
+    let mut session = hooked(&plan, &[drops]);
+    session.situations[2].hooks = vec!["StopFailure".to_owned(), "PreCompact(manual)".to_owned()];
+    let plans: Vec<_> = session.lookalikes(&session).map(|(_, plan)| plan.moves).collect();
+    assert_eq!(plans, [[error]]);
+}
+
+#[test]
+fn a_twin_that_takes_its_queue_back_keeps_a_command_that_has_run() {
+    let [shell, prompt, back, escape] = [Deed::Shell, Deed::Prompt, Deed::TakeBack, Deed::Escape].map(Move::User);
+    let mut session =
+        hooked(&Plan { start: Start::default(), moves: vec![shell.clone(), prompt.clone(), escape.clone()] }, &[]);
+    session.situations[1].gates = vec!["command".to_owned()];
+    let plans: Vec<_> = session.lookalikes(&session).map(|(_, plan)| plan.moves).collect();
+    assert_eq!(plans, [[shell, prompt, back, escape]]);
+}
+
+#[test]
+fn a_plan_runs_once_if_its_hooks_are_in_another_order_across_moves() {
+    let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
+    let (mut session, mut runs) = (hooked(&plan, &[]), 0);
+    (session.situations[1].hooks, session.situations[2].hooks) = (vec!["First".into()], vec!["Second".into()]);
+    let found = find_twin::<()>(&session, &[State::Active], |_, _| {
+        let mut other = session.clone();
+        other.situations.swap(1, 2);
+        runs += 1;
+        Ok(Trial::Other(other))
+    });
+    assert_eq!((found, runs), (Ok(false), 1));
+}

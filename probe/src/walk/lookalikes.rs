@@ -1,0 +1,140 @@
+//! Plans that differ from a session in something that hooks do not show.
+
+use super::moves::{Answer, Deed, Move};
+use super::plan::{OwnHook, Plan};
+use super::session::Session;
+use super::situation::{COMMAND, Choice, Situation};
+use hookstate::State;
+use std::iter::zip;
+
+impl Session {
+    /// Each with its name. `plainest` is this session without the silent moves that it can spare.
+    pub(super) fn lookalikes(&self, plainest: &Session) -> impl Iterator<Item = (&'static str, Plan)> {
+        let kinds = [
+            ("with its queue taken back", plainest.with_queue_taken_back().unwrap_or_default()),
+            ("with a slow hook", self.with_a_slow_hook()),
+            ("with its prompt refused", Vec::from_iter(self.with_its_prompt_refused())),
+            ("with its input open", Vec::from_iter(self.with_its_input_open())),
+            ("in a terminal", Vec::from_iter(self.in_a_terminal())),
+            ("with a dialog approved", Vec::from_iter(self.with_a_silent_answer_approving())),
+            ("with a command for its exit", Vec::from_iter(self.with_a_command_for_its_exit())),
+            ("with no broken stream", Vec::from_iter(self.with_no_broken_stream())),
+        ];
+        kinds.into_iter().flat_map(|(how, plans)| plans.into_iter().map(move |plan| (how, plan)))
+    }
+
+    /// A dialog that no hook announces looks like a call whose `PreToolUse` hook takes its time. It may be any of
+    /// those that started with it or since, so there is a plan for each, the latest first, and one for all.
+    fn with_a_slow_hook(&self) -> Vec<Plan> {
+        let open = self.situations.iter().rposition(|now| now.state != State::Blocked).map_or(0, |last| last + 1);
+        let (before, since) = self.situations.split_at(open);
+        let earlier = before.iter().flat_map(Situation::calls_started).count();
+        let tools: Vec<_> = before.iter().chain(since).flat_map(Situation::calls_started).collect();
+        let one = |place: &usize| {
+            let number = tools[..=*place].iter().filter(|tool| **tool == tools[*place]).count();
+            OwnHook::HoldsCall(tools[*place].to_owned(), number)
+        };
+        let count = |label: String| since.iter().flat_map(|now| &now.hooks).filter(|it| it.ends_with(&label)).count();
+        let unannounced = |tool| count(format!("PreToolUse({tool})")) > count(format!("PermissionRequest({tool})"));
+        let places: Vec<_> = (earlier..tools.len()).filter(|place| unannounced(tools[*place])).collect();
+        let all = (places.len() > 1).then(|| OwnHook::HoldsCalls(places[0] + 1));
+        places.iter().rev().map(one).chain(all).map(|hook| self.with(hook)).collect()
+    }
+
+    fn with(&self, hook: OwnHook) -> Plan {
+        let mut plan = self.plan.clone();
+        plan.start.own_hook = Some(hook);
+        plan
+    }
+
+    /// A queued prompt's hook can come before the `/clear` that its turn follows, just as a refused one's does.
+    fn with_its_prompt_refused(&self) -> Option<Plan> {
+        let is_prompt = |hook: &&String| *hook == "UserPromptSubmit";
+        let last = self.situations.iter().rfind(|now| !now.hooks.is_empty())?;
+        last.hooks.iter().skip_while(|hook| !is_prompt(hook)).find(|hook| *hook == "SessionEnd(clear)")?;
+        Some(self.with(OwnHook::RefusesPrompt(self.hooks().filter(is_prompt).count())))
+    }
+
+    /// Approving a long call fires nothing, and nor do some other ways to close its dialog.
+    fn with_a_silent_answer_approving(&self) -> Option<Plan> {
+        let other = |index: usize| {
+            let (here, next) = (&self.situations[index], &self.situations[index + 1]);
+            let yes = Move::Choose(here.dialog.as_ref()?.choices.first()?.clone());
+            (next.hooks.is_empty() && next.dialog.is_none() && self.plan.moves[index] != yes).then_some((index, yes))
+        };
+        let (index, yes) = (self.last_fresh_start()..self.plan.moves.len()).rev().find_map(other)?;
+        let mut plan = self.plan.clone();
+        plan.moves[index] = yes;
+        Some(plan)
+    }
+
+    /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook.
+    fn with_a_command_for_its_exit(&self) -> Option<Plan> {
+        let exit = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::Exit))?;
+        self.situations[exit + 1].dialog.as_ref()?;
+        let mut plan = self.plan.clone();
+        plan.moves[exit] = Move::User(Deed::Shell);
+        Some(plan)
+    }
+
+    /// Half a reply can stay in the conversation and give `/compact` something to do. Its turn fails as any other.
+    fn with_no_broken_stream(&self) -> Option<Plan> {
+        self.hooks().last().filter(|hook| hook.starts_with("PreCompact"))?;
+        let moves = zip(&self.plan.moves, &self.situations[1..]).filter_map(|(made, next)| match made {
+            Move::Reply(thread, Answer::StreamDrops | Answer::StreamFails) => {
+                (!next.hooks.is_empty()).then(|| Move::Reply(thread.clone(), Answer::Error(529)))
+            }
+            _ => Some(made.clone()),
+        });
+        Some(Plan { moves: moves.collect(), start: self.plan.start.clone() }).filter(|plan| *plan != self.plan)
+    }
+
+    /// Once the input is closed, Claude refuses each request by itself. A hook could have refused all but the last.
+    fn with_its_input_open(&self) -> Option<Plan> {
+        let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
+        let is_request = |hook: &&String| hook.contains("PermissionRequest");
+        let before = self.situations[..=closed].iter().flat_map(|now| &now.hooks).filter(is_request).count();
+        let last = self.hooks().filter(is_request).count().checked_sub(1)?;
+        let mut plan = self.with(OwnHook::RefusesRequests(before + 1, last));
+        plan.moves[closed] = Move::Choose(Choice { label: "No".to_owned(), typed: false });
+        Some(plan)
+    }
+
+    /// No event or fixed word says which front end there is. Yet a host's interrupt stops the background agents and Esc
+    /// does not, and some releases tell a host that they work for as long as a background shell runs.
+    fn in_a_terminal(&self) -> Option<Plan> {
+        let mut plan = self.plan.clone();
+        std::mem::take(&mut plan.start.headless).then_some(plan)
+    }
+
+    /// At the last place where that is possible. That takes back commands too, so a second plan queues those again.
+    /// It does not take back a `!` command, which is left out unless it has run by then.
+    fn with_queue_taken_back(&self) -> Option<Vec<Plan>> {
+        let (Session { plan, situations }, take_back) = (self, Move::User(Deed::TakeBack));
+        let queues = |index: &usize| situations[*index].state == State::Active && plan.moves[*index].is_prompt();
+        let queued = (self.last_fresh_start()..plan.moves.len()).rfind(queues)?;
+        let possible = |index: &usize| take_back.is_possible(&situations[*index], plan.start.headless, &[]);
+        let place = (queued + 1..plan.moves.len()).rfind(possible)?;
+        let has_run =
+            |index: usize| situations[index..=place].iter().any(|now| now.gates.iter().any(|it| it == COMMAND));
+        let stays = |index: &usize| !queues(index) || plan.moves[*index] != Move::User(Deed::Shell) || has_run(*index);
+        let before: Vec<_> = (0..place)
+            .filter(|index| *index < self.last_fresh_start() || stays(index))
+            .map(|index| plan.moves[index].clone())
+            .collect();
+        let unseen = (self.last_fresh_start()..place)
+            .filter(queues)
+            .filter(|index| plan.moves[*index] != Move::User(Deed::Shell) && situations[index + 1].hooks.is_empty());
+        let again: Vec<_> = unseen.map(|index| plan.moves[index].clone()).collect();
+        // What is taken back stands in the way of the next dialog.
+        let rest: Vec<_> =
+            plan.moves[place..].iter().flat_map(|next| [Move::User(Deed::Wipe), next.clone()]).skip(1).collect();
+        let with = |again: &[Move]| Plan {
+            moves: [&before, std::slice::from_ref(&take_back), again, &rest].concat(),
+            start: plan.start.clone(),
+        };
+        let mut plans = vec![with(&[]), with(&again)];
+        plans.dedup();
+        Some(plans)
+    }
+}
