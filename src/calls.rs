@@ -65,9 +65,10 @@ impl Call {
         }
     }
 
-    /// Takes its dialog to be answered, if a Notification can still say otherwise.
+    /// Takes its dialog to be answered. A hook can answer out of turn, so the order of answers counts only while a
+    /// Notification can still say otherwise.
     pub fn presume_answered(&mut self, why: Doubt) {
-        if self.asking && !self.announced {
+        if self.asking && (why == Doubt::Passed || !self.announced) {
             (self.asking, self.doubt) = (false, Some(why));
         }
     }

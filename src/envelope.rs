@@ -37,6 +37,11 @@ impl<'a> Envelope<'a> {
         self.text("agent_type").is_none_or(str::is_empty)
     }
 
+    /// Other agents can have a permission mode of their own.
+    pub(crate) fn has_the_session_s_mode(self) -> bool {
+        self.agent().is_none() || self.text("agent_type") == Some("general-purpose")
+    }
+
     /// The tool's name, or an empty string.
     pub fn tool(self) -> &'a str {
         self.text("tool_name").unwrap_or_default()

@@ -11,9 +11,6 @@ pub(crate) struct Host {
     /// It seems to have closed the input, and Claude then refuses each request by itself.
     #[serde(rename = "host_gone", skip_serializing_if = "Not::not")]
     pub gone: bool,
-    /// The release fires `Interrupt`, except at `/compact`. There several results can start one turn.
-    #[serde(rename = "interrupts_heard", skip_serializing_if = "Not::not")]
-    heard: bool,
     /// A turn that seems to have been interrupted, and the agents that went with it. It may have failed instead, since
     /// Claude does not wait for `StopFailure`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,7 +27,6 @@ pub(crate) struct Turn {
 impl Host {
     /// Takes a hook of the main thread, or of the agent that writes a summary.
     pub fn apply(&mut self, hook: Envelope, subagents: &mut Subagents) {
-        self.heard |= self.present && hook.event() == "PostToolUse" && hook.reports_context();
         match hook.event() {
             // Only a terminal's start names the model. After a resume, some releases' does not either.
             "SessionStart" if hook.text("source") == Some("startup") => self.present = hook.text("model").is_none(),
@@ -48,7 +44,7 @@ impl Host {
 
     /// Another has begun while `turn` had no end. One with a call open cannot have failed.
     pub fn cut_short(&mut self, turn: Turn, in_a_call: bool, subagents: &mut Subagents) {
-        if self.present && subagents.working() && (turn.compacts || !self.heard) {
+        if self.present && subagents.working() {
             self.interrupted = Some((turn, mem::take(subagents))).filter(|_| !in_a_call);
         }
     }

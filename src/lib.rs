@@ -30,6 +30,7 @@ mod race;
 pub mod recording;
 mod reducer;
 mod refusals;
+mod release;
 mod state;
 mod subagents;
 

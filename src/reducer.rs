@@ -1,9 +1,9 @@
 use crate::calls::{Call, Calls, Doubt};
 use crate::host::{Host, Turn};
-use crate::refusals::Refusals;
 use crate::{
     Dialog, State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents,
 };
+use crate::{refusals::Refusals, release::Release};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::BTreeSet, iter::once, ops::Not};
@@ -68,9 +68,9 @@ pub struct Reducer {
     prompts: Vec<String>,
     #[serde(skip_serializing_if = "Refusals::is_empty")]
     refused: Refusals,
-    /// `/compact` is the turn.
-    #[serde(skip_serializing_if = "Not::not")]
-    compacting: bool,
+    /// Whether `/compact` is the turn, once one has been seen to start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compacting: Option<bool>,
     /// A slash command is being expanded, a result is queued, or a prompt has overtaken the `SessionStart` of `/clear`.
     #[serde(skip_serializing_if = "Not::not")]
     turn_due: bool,
@@ -85,6 +85,8 @@ pub struct Reducer {
     mode: Option<String>,
     #[serde(skip_serializing_if = "Conversation::is_unseen")]
     conversation: Conversation,
+    #[serde(skip_serializing_if = "Release::is_any")]
+    release: Release,
 }
 
 impl Reducer {
@@ -118,6 +120,9 @@ impl Reducer {
     /// events and fields change nothing.
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
+        if Self::EVENTS.contains(&hook.event()) {
+            self.release = self.release.max(Release::shown_by(hook));
+        }
         if self.refused.apply(hook, hook.agent().map_or(Some(&self.calls), |agent| self.subagents.calls.get(agent))) {
             // A quick host's refusal looks the same, and on the oldest releases no Notification would put that right.
             self.host.gone |= self.host.present && hook.prompt_id().is_some();
@@ -129,7 +134,7 @@ impl Reducer {
         let dialogs = self.dialogs_of(hook.agent());
         match hook.agent() {
             // An agent of Claude's own writes the summary.
-            Some(_) if self.compacting && hook.event() == "StopFailure" && hook.is_aside() => {
+            Some(_) if self.compacting == Some(true) && hook.event() == "StopFailure" && hook.is_aside() => {
                 self.reset(Activity::Idle);
             }
             // One that a Stop hook runs sends Claude back to work.
@@ -264,11 +269,11 @@ impl Reducer {
                 self.note_prompt(hook);
                 self.forget_foreground();
                 self.reset(if self.conversation.compacts() { Activity::Active } else { Activity::Idle });
-                self.compacting = self.conversation.compacts();
+                self.compacting = Some(self.conversation.compacts());
             }
             // One that Esc failed to stop ends during a later turn.
-            "PostCompact" if hook.text("trigger") == Some("manual") && self.compacting => {
-                (self.activity, self.compacting) = (Activity::Idle, false)
+            "PostCompact" if hook.text("trigger") == Some("manual") && self.compacting != Some(false) => {
+                (self.activity, self.compacting) = (Activity::Idle, Some(false))
             }
             // A dialog can open with no PermissionRequest, and this is then the only sign of it.
             "Notification" if notification == Some("permission_prompt") && self.state() != State::Blocked => {
@@ -306,6 +311,9 @@ impl Reducer {
                     self.activity = Activity::Active;
                     self.note_prompt(hook);
                     self.subagents.follow_call(hook);
+                    if hook.may_end_batch() && !self.release.prompts_for_each_result() {
+                        self.subagents.join_results();
+                    }
                 }
             }
         }
@@ -313,13 +321,14 @@ impl Reducer {
 
     /// An interrupt can fire nothing, and then the start of the next turn is its only sign.
     fn infer_turn_s_end(&mut self, hook: Envelope) {
-        if hook.starts_turn() {
-            let turn = Turn { prompt: self.prompts.first().cloned(), compacts: self.compacting };
+        // Where `Interrupt` would tell, several results can start one turn.
+        let compacts = self.compacting == Some(true);
+        if hook.starts_turn() && (compacts || !self.release.fires_interrupt()) {
+            let turn = Turn { prompt: self.prompts.first().cloned(), compacts };
             self.host.cut_short(turn, self.calls.iter().next().is_some(), &mut self.subagents);
         }
         // A queued prompt's turn can start with no UserPromptSubmit.
-        let unseen = hook.prompt_id().is_some_and(|id| self.prompts.iter().all(|known| known != id));
-        if unseen && matches!(hook.event(), "PreToolUse" | "StopFailure") {
+        if self.unseen_prompt(hook).is_some() && matches!(hook.event(), "PreToolUse" | "StopFailure") {
             self.forget_foreground();
             self.calls = Calls::default();
         }
@@ -333,28 +342,36 @@ impl Reducer {
         // A No to the main thread can end its turn with no hook.
         self.queue_taken_up |= agent.is_none() && hook.is_typed() && !dialogs.is_empty();
         // The model can enter plan mode by itself.
-        let mode = hook.text("permission_mode").filter(|_| agent.is_none());
+        let mode = hook.text("permission_mode").filter(|_| hook.has_the_session_s_mode());
         let switched =
             mode.is_some_and(|now| self.mode.replace(now.to_owned()).is_some_and(|was| was != now) && now != "plan");
-        let at_keyboard = agent.is_none()
-            && !self.host.present
-            && (esc
-                // An answer to the main thread's own dialog can switch it too.
-                || (switched && event != "PermissionRequest" && dialogs.is_empty())
-                || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
+        let at_keyboard = agent.is_none() && (esc || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
+        // One answer can switch it, and that may have been to a dialog of the hook's own agent.
+        let one_answer = switched && event != "PermissionRequest" && dialogs.is_empty();
+        let passed = if self.host.present {
+            0
+        } else if at_keyboard {
+            usize::MAX
+        } else {
+            one_answer.into()
+        };
         // Most releases without `prompt_id` refuse a background agent's request by themselves, with no dialog.
         let by_a_human = hook.prompt_id().is_some() || matches!(event, "PostToolUse" | "PostToolUseFailure");
-        let answered = (dialogs - &self.dialogs_of(agent)).pop_last().filter(|_| by_a_human);
+        let in_its_turn =
+            agent.is_some_and(|agent| self.subagents.is_in_background(agent)) || self.release.keeps_dialogs_in_order();
+        let answered = (dialogs - &self.dialogs_of(agent)).pop_last().filter(|_| by_a_human && in_its_turn);
         // The requests of one agent race each other, so their order proves nothing.
         let gone = self.host.gone;
-        let outranked = |call: &&mut Call| gone || (Some(call.rank) < answered && !dialogs.contains(&call.rank));
+        let told: Vec<_> = self.subagents.calls.values().filter_map(Calls::lone_quick_call).collect();
+        let untold = |rank| !dialogs.contains(&rank) && !told.contains(&rank);
+        let outranked = |call: &&mut Call| gone || (Some(call.rank) < answered && untold(call.rank));
         self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));
         if agent.is_none() && (esc || hook.is_typed()) {
             self.elicitations.forget_stranded();
         }
-        let told: Vec<_> = self.subagents.calls.values().filter_map(Calls::lone_quick_call).collect();
-        let passed = self.calls_mut().filter(|call| at_keyboard && !told.contains(&call.rank));
-        passed.for_each(|call| call.presume_answered(Doubt::Passed));
+        let mut asking: Vec<_> = self.calls_mut().filter(|call| call.asking && !told.contains(&call.rank)).collect();
+        asking.sort_by_key(|call| call.rank);
+        asking.into_iter().take(passed).for_each(|call| call.presume_answered(Doubt::Passed));
         match (agent, event) {
             (_, "PermissionRequest") => self.queue_taken_up = false,
             (None, "Stop") => (self.queue_taken_up, self.scheduled) = (true, hook.lists_timers()),
@@ -376,7 +393,8 @@ impl Reducer {
     /// A turn starts or ends, so the main thread has no dialog open.
     fn reset(&mut self, activity: Activity) {
         (self.activity, self.failure, self.calls) = (activity, None, Calls::default());
-        (self.compacting, self.turn_due, self.subagents.result_due) = (false, false, false);
+        (self.turn_due, self.subagents.result_due) = (false, false);
+        self.compacting = self.compacting.and(Some(false));
         self.elicitations.end_turn();
         self.drop_orphaned_questions(false);
     }
@@ -418,8 +436,12 @@ impl Reducer {
         self.open_calls().map(|call| call.rank.saturating_add(1)).max().unwrap_or_default()
     }
 
+    fn unseen_prompt<'a>(&self, hook: Envelope<'a>) -> Option<&'a str> {
+        hook.prompt_id().filter(|id| self.prompts.iter().all(|known| known != id))
+    }
+
     fn note_prompt(&mut self, hook: Envelope) {
-        if let Some(id) = hook.prompt_id().filter(|id| self.prompts.iter().all(|known| known != id)) {
+        if let Some(id) = self.unseen_prompt(hook) {
             self.prompts.insert(0, id.to_owned());
             self.prompts.truncate(PROMPTS_KEPT);
         }

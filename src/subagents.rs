@@ -37,9 +37,6 @@ pub(crate) struct Subagents {
     /// On the releases that have `TeamCreate`, a teammate that stops does not wake the lead.
     #[serde(skip_serializing_if = "Not::not")]
     lead_sleeps: bool,
-    /// The release is known to fire a prompt for each result, even for one that joins a turn.
-    #[serde(skip_serializing_if = "Not::not")]
-    results_prompt: bool,
     /// Something that an agent said, or a shell's end, will start a turn.
     #[serde(skip_serializing_if = "Not::not")]
     pub result_due: bool,
@@ -48,6 +45,10 @@ pub(crate) struct Subagents {
 impl Subagents {
     pub fn working(&self) -> bool {
         !self.background.is_empty() || !self.started.is_empty() || !self.stopped.is_empty() || self.result_due
+    }
+
+    pub fn is_in_background(&self, agent: &str) -> bool {
+        self.background.contains(agent)
     }
 
     /// Takes one of `agent`'s own hooks. A call that it starts gets `rank`.
@@ -92,15 +93,15 @@ impl Subagents {
         );
         self.team |= hook.spawned_teammate();
         self.lead_sleeps |= hook.tool() == "TeamCreate";
-        self.results_prompt |= hook.says_if_agent_continues();
-        // Results join the turn here. The releases that have either field fire a prompt for each.
-        if hook.may_end_batch() && hook.agent().is_none() && !hook.reports_context() && !self.results_prompt {
-            self.stopped.clear();
-        }
         // An agent that its parent stops fires no SubagentStop.
         if let Some(task) = hook.ended_task() {
             self.take_result(task);
         }
+    }
+
+    /// The results that wait have joined the turn, with no prompt.
+    pub fn join_results(&mut self) {
+        self.stopped.clear();
     }
 
     /// A background result comes as a prompt. It can wait so long that its agent is at work again.

@@ -94,27 +94,43 @@ fn a_call_that_runs_alone_ends_those_before_it() {
     assert_eq!(state(asking(), [of("Bash", "PreToolUse"), asks, of("Bash", "PostToolUse")]), Active);
 }
 
+fn asking_beside_agent() -> Reducer {
+    after(with_agent(), [call("PreToolUse", "a"), call("PermissionRequest", "a")])
+}
+
 #[test]
 fn an_answer_shows_that_another_agent_s_earlier_dialog_was_answered() {
     let its = |event| with(sub(call(event, "s")), "prompt_id", "1");
-    let answered = || [its("PreToolUse"), its("PermissionRequest"), its("PostToolUse")];
-    assert_eq!(state(asking(), answered()), Active);
+    let asking = asking_beside_agent;
+    assert_eq!(state(asking(), [its("PreToolUse"), its("PermissionRequest"), its("PostToolUse")]), Active);
     assert_eq!(state(asking(), [its("PreToolUse"), its("PostToolUse")]), Blocked);
     // It started first, and asked last.
     let both = [its("PreToolUse"), call("PermissionRequest", "a"), its("PermissionRequest")];
-    assert_eq!(state(after(working(), both.clone()), [its("PostToolUse")]), Active);
-    assert_eq!(in_turn(after(working(), both), [call("PostToolUse", "a")]), Blocked);
+    assert_eq!(state(after(with_agent(), both.clone()), [its("PostToolUse")]), Active);
+    assert_eq!(in_turn(after(with_agent(), both), [call("PostToolUse", "a")]), Blocked);
     assert_eq!(in_turn(asking(), [call("PermissionRequest", "b"), call("PostToolUse", "b")]), Blocked);
     assert_eq!(state(asking(), [sub(call("PermissionRequest", "s")), sub(plain("PostToolBatch"))]), Blocked);
 }
 
 #[test]
-fn a_guess_is_made_only_while_a_notification_can_put_it_right() {
+fn on_older_releases_only_a_background_agent_s_dialog_waits_its_turn() {
+    let answered = |id| [call("PermissionRequest", id), call("PostToolUse", id)];
+    let behind = || after(with_agent(), [sub(of("Bash", "PreToolUse")), sub(of("Bash", "PermissionRequest"))]);
+    assert_eq!([in_turn(behind(), answered("a")), in_turn(behind(), answered("a").map(newer))], [Blocked, Active]);
+    let in_the_foreground = answered("s").map(sub);
+    assert_eq!(in_turn(asking(), in_the_foreground.clone()), Blocked);
+    assert_eq!(in_turn(asking(), in_the_foreground.map(newer)), Active);
+    let quick = after(with_agent(), [sub(call("PreToolUse", "s")), sub(call("PermissionRequest", "s"))]);
+    assert_eq!(in_turn(quick, answered("a").map(newer)), Blocked);
+}
+
+#[test]
+fn the_order_of_answers_counts_only_while_a_notification_can_put_it_right() {
     let its = |event, id| with(sub(call(event, id)), "prompt_id", "1");
     let answered = || [its("PermissionRequest", "s"), its("PostToolUse", "s")];
-    assert_eq!(state(after(asking(), [notification()]), answered()), Blocked);
+    assert_eq!(state(after(asking_beside_agent(), [notification()]), answered()), Blocked);
     let later = [its("PreToolUse", "t"), notification(), its("PostToolUse", "t")];
-    assert_eq!(state(after(asking(), answered()), later), Blocked);
+    assert_eq!(state(after(asking_beside_agent(), answered()), later), Blocked);
 }
 
 #[test]
@@ -131,6 +147,7 @@ fn what_is_typed_shows_that_a_background_agent_s_dialog_was_answered() {
             assert_eq!(then(&stop, &[&[plain(turn)], typed].concat()), Blocked, "{turn} {typed:?}");
         }
     }
+    assert_eq!(then(&stop, &[notification(), plain("UserPromptSubmit")]), Active);
     let behind_main = [call("PermissionRequest", "a"), sub(call("PermissionRequest", "s"))];
     let queued = [plain("UserPromptSubmit"), plain("UserPromptExpansion")];
     assert_eq!(in_turn(with_agent(), [behind_main, queued].concat()), Blocked);
@@ -149,6 +166,16 @@ fn a_new_permission_mode_shows_that_the_user_was_at_the_keyboard() {
     let own = [mode("default"), call("PermissionRequest", "a"), sub(call("PermissionRequest", "s")), mode("auto")];
     assert_eq!(in_turn(with_agent(), own), Blocked);
     assert_eq!([mode("default"), mode("plan"), with(mode("auto"), "agent_id", "other")].map(after), [Blocked; 3]);
+}
+
+#[test]
+fn an_agent_with_no_mode_of_its_own_shows_a_switch_too_which_answers_one_dialog() {
+    let mode = |hook, mode| with(hook, "permission_mode", mode);
+    let asked = || after(with_agent(), [mode(call("PermissionRequest", "a"), "default")]);
+    let of_type = |kind| with(mode(sub(call("PreToolUse", "s")), "auto"), "agent_type", kind);
+    assert_eq!(["general-purpose", "reviewer"].map(|kind| state(asked(), [of_type(kind)])), [Active, Blocked]);
+    let another = with(call("PermissionRequest", "o"), "agent_id", "other");
+    assert_eq!(state(asked(), [another, of_type("general-purpose")]), Blocked);
 }
 
 #[test]
@@ -194,7 +221,7 @@ fn nothing_is_presumed_of_a_subagent_s_one_quick_call_since_any_answer_fires_a_h
 #[test]
 fn a_late_end_of_a_turn_takes_back_only_what_its_prompt_implied() {
     let of = |hook, id| with(hook, "prompt_id", id);
-    let main = [call("PreToolUse", "a"), call("PermissionRequest", "a"), call("PostToolUse", "a")];
+    let main = [call("PreToolUse", "a"), call("PermissionRequest", "a"), newer(call("PostToolUse", "a"))];
     let first = [plain("UserPromptSubmit"), sub(call("PermissionRequest", "s"))].into_iter().chain(main);
     let hooks =
         first.map(|hook| of(hook, "1")).chain([of(plain("UserPromptSubmit"), "2"), of(plain("StopFailure"), "1")]);
@@ -264,4 +291,10 @@ fn a_compaction_that_ends_during_a_later_turn_does_not_end_that() {
     let manual = |event| hook(event, json!({"trigger": "manual"}));
     let hooks = [manual("PreCompact"), plain("UserPromptSubmit"), manual("PostCompact")];
     assert_eq!(state(Reducer::default(), hooks), Active);
+}
+
+#[test]
+fn a_compaction_whose_start_was_not_noted_still_ends() {
+    let saved: Reducer = serde_json::from_value(json!({"activity": "active"})).unwrap();
+    assert_eq!(state(saved, [hook("PostCompact", json!({"trigger": "manual"}))]), Idle);
 }

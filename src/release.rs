@@ -1,0 +1,44 @@
+use crate::envelope::Envelope;
+use serde::{Deserialize, Serialize};
+
+/// How new Claude Code has shown itself to be. No hook names the release, but newer ones have more fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Release {
+    #[default]
+    Any,
+    /// An agent's launch says `canContinueAgent`, from 2.1.293.
+    ContinuesAgents,
+    /// Hooks have `context_window`, from 2.1.345.
+    #[serde(other)]
+    ReportsContext,
+}
+
+impl Release {
+    pub fn shown_by(hook: Envelope) -> Release {
+        match (hook.reports_context(), hook.says_if_agent_continues()) {
+            (true, _) => Release::ReportsContext,
+            (_, true) => Release::ContinuesAgents,
+            _ => Release::Any,
+        }
+    }
+
+    pub fn is_any(&self) -> bool {
+        *self == Release::Any
+    }
+
+    /// Even for one that joins a turn.
+    pub fn prompts_for_each_result(self) -> bool {
+        self >= Release::ContinuesAgents
+    }
+
+    /// On older ones only a background agent's dialog waits its turn, and any other comes in front.
+    pub fn keeps_dialogs_in_order(self) -> bool {
+        self >= Release::ContinuesAgents
+    }
+
+    /// Except at `/compact`.
+    pub fn fires_interrupt(self) -> bool {
+        self >= Release::ReportsContext
+    }
+}
