@@ -42,7 +42,9 @@ pub(crate) enum Doubt {
     Overtaken,
     /// Another agent's later dialog has been answered, or nobody is left to ask.
     Outranked,
-    /// The user seems to have done something that the dialog would be in the way of.
+    /// A prompt or a command has come. It may yet turn out to have been queued.
+    Prompted,
+    /// The user has done something that the dialog would be in the way of.
     #[serde(other)]
     Passed,
 }
@@ -68,13 +70,13 @@ impl Call {
     /// Takes its dialog to be answered. A hook can answer out of turn, so the order of answers counts only while a
     /// Notification can still say otherwise.
     pub fn presume_answered(&mut self, why: Doubt) {
-        if self.asking && (why == Doubt::Passed || !self.announced) {
+        if self.asking && (why != Doubt::Outranked || !self.announced) {
             (self.asking, self.doubt) = (false, Some(why));
         }
     }
 
     pub fn take_back_presumption(&mut self) {
-        self.asking |= self.doubt.take_if(|it| *it == Doubt::Passed).is_some();
+        self.asking |= self.doubt.take_if(|it| *it == Doubt::Prompted).is_some();
     }
 
     pub fn announce(&mut self) {
@@ -87,7 +89,7 @@ impl Call {
     }
 
     pub fn asks_by_its_agent_s_hooks(&self) -> bool {
-        self.asking || matches!(self.doubt, Some(Doubt::Passed | Doubt::Outranked))
+        self.asking || self.doubt.is_some_and(|why| why != Doubt::Overtaken)
     }
 
     /// Whether no hook has ended its dialog.

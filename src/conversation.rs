@@ -22,7 +22,7 @@ enum End {
     Calls,
     /// Or there is nothing to answer.
     Reply,
-    /// An API error, on the releases where a `/compact` that gives up leaves no message after it.
+    /// An API error, on the releases where that counts as an answer, even after a `/compact` that gives up.
     Settled,
     #[default]
     #[serde(other)]
@@ -51,7 +51,9 @@ impl Conversation {
             }
             ("PreToolUse", _) if self.end != End::Calls => self.reply(hook.reports_context(), End::Calls),
             ("Stop", _) => self.reply(hook.reports_context(), End::Reply),
-            ("StopFailure", _) => self.reply(false, if hook.reports_context() { End::Settled } else { End::Reply }),
+            ("StopFailure", _) => {
+                self.reply(false, if hook.reports_context() { End::Settled } else { End::Unanswered })
+            }
             // The last of several replies stays beside the summary.
             ("PostCompact", _) => self.replies_lacking = REPLIES_TO_COMPACT.min(self.replies_lacking.saturating_add(1)),
             ("UserPromptSubmit", _) if queued => {}

@@ -78,6 +78,16 @@ impl<'a> Envelope<'a> {
         }
     }
 
+    pub(crate) fn is_escape(self) -> bool {
+        self.event() == "Interrupt" && self.text("reason") == Some("stop")
+    }
+
+    /// The user's own words, and no command.
+    pub(crate) fn is_plain_prompt(self) -> bool {
+        let words = self.text("prompt").is_some_and(|prompt| !prompt.starts_with(['<', '/']));
+        self.event() == "UserPromptSubmit" && words && self.reported_stopped().is_none()
+    }
+
     /// Unless it joins one.
     pub(crate) fn starts_turn(self) -> bool {
         self.event() == "UserPromptSubmit" || (self.is_typed() && self.event() != "UserPromptExpansion")

@@ -37,6 +37,8 @@ impl Host {
                 spared.into_iter().for_each(|(_, agents)| *subagents = agents);
             }
             "Notification" if hook.text("notification_type") == Some("permission_prompt") => self.gone = false,
+            // An interrupt between turns cuts none short.
+            "UserPromptSubmit" if self.present && subagents.is_orphan(hook) => *subagents = Subagents::default(),
             "PreToolUse" | "Stop" | "Interrupt" => self.interrupted = None,
             _ => {}
         }

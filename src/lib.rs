@@ -23,6 +23,7 @@ mod elicitations;
 mod envelope;
 mod host;
 mod judge;
+mod keyboard;
 mod likeness;
 mod line;
 mod miss;

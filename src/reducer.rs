@@ -1,5 +1,6 @@
 use crate::calls::{Call, Calls, Doubt};
 use crate::host::{Host, Turn};
+use crate::keyboard::{Keyboard, Sign};
 use crate::{
     Dialog, State, conversation::Conversation, elicitations::Elicitations, envelope::Envelope, subagents::Subagents,
 };
@@ -74,15 +75,8 @@ pub struct Reducer {
     /// A slash command is being expanded, a result is queued, or a prompt has overtaken the `SessionStart` of `/clear`.
     #[serde(skip_serializing_if = "Not::not")]
     turn_due: bool,
-    /// Since the last dialog opened, Claude has passed a point where it takes up what is queued.
-    #[serde(skip_serializing_if = "Not::not")]
-    queue_taken_up: bool,
-    /// The last `Stop` listed a timer, which sends prompts.
-    #[serde(skip_serializing_if = "Not::not")]
-    scheduled: bool,
-    /// The main thread's permission mode.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mode: Option<String>,
+    #[serde(flatten)]
+    keyboard: Keyboard,
     #[serde(skip_serializing_if = "Conversation::is_unseen")]
     conversation: Conversation,
     #[serde(skip_serializing_if = "Release::is_any")]
@@ -121,7 +115,7 @@ impl Reducer {
     pub fn apply(&mut self, envelope: &Value) -> State {
         let (hook, calls) = (Envelope(envelope), self.open_calls().count());
         if Self::EVENTS.contains(&hook.event()) {
-            self.release = self.release.max(Release::shown_by(hook));
+            self.release = self.release.max(Release::shown_by(hook, self.is_of_this_turn(hook)));
         }
         if self.refused.apply(hook, hook.agent().map_or(Some(&self.calls), |agent| self.subagents.calls.get(agent))) {
             // A quick host's refusal looks the same, and on the oldest releases no Notification would put that right.
@@ -215,11 +209,11 @@ impl Reducer {
             // The prompt that overtook the turn's end was queued, and not typed.
             if hook.event() != "Notification" {
                 self.calls_mut().for_each(Call::take_back_presumption);
-                self.queue_taken_up |= self.state() == State::Blocked;
+                self.keyboard.queue_taken_up |= self.state() == State::Blocked;
             }
             return;
         }
-        let same_turn = self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id));
+        let same_turn = self.is_of_this_turn(hook);
         self.conversation.apply(hook, same_turn);
         if self.activity == Activity::Active && !same_turn {
             self.infer_turn_s_end(hook);
@@ -337,46 +331,26 @@ impl Reducer {
     /// A dialog is in the way of the input box and of later dialogs, so what happens there shows it answered.
     /// `dialogs` are those that the hook's agent had open before it.
     fn infer_answers(&mut self, hook: Envelope, dialogs: &BTreeSet<u64>) {
-        let (agent, event) = (hook.agent(), hook.event());
-        let esc = event == "Interrupt" && hook.text("reason") == Some("stop");
-        // A No to the main thread can end its turn with no hook.
-        self.queue_taken_up |= agent.is_none() && hook.is_typed() && !dialogs.is_empty();
-        // The model can enter plan mode by itself.
-        let mode = hook.text("permission_mode").filter(|_| hook.has_the_session_s_mode());
-        let switched =
-            mode.is_some_and(|now| self.mode.replace(now.to_owned()).is_some_and(|was| was != now) && now != "plan");
-        let at_keyboard = agent.is_none() && (esc || (hook.is_typed() && !self.queue_taken_up && !self.scheduled));
-        // One answer can switch it, and that may have been to a dialog of the hook's own agent.
-        let one_answer = switched && event != "PermissionRequest" && dialogs.is_empty();
-        let passed = if self.host.present {
-            0
-        } else if at_keyboard {
-            usize::MAX
-        } else {
-            one_answer.into()
-        };
+        let agent = hook.agent();
+        let told: Vec<_> = self.subagents.calls.values().filter_map(Calls::lone_quick_call).collect();
         // Most releases without `prompt_id` refuse a background agent's request by themselves, with no dialog.
-        let by_a_human = hook.prompt_id().is_some() || matches!(event, "PostToolUse" | "PostToolUseFailure");
+        let by_a_human = hook.prompt_id().is_some() || matches!(hook.event(), "PostToolUse" | "PostToolUseFailure");
         let in_its_turn =
             agent.is_some_and(|agent| self.subagents.is_in_background(agent)) || self.release.keeps_dialogs_in_order();
         let answered = (dialogs - &self.dialogs_of(agent)).pop_last().filter(|_| by_a_human && in_its_turn);
         // The requests of one agent race each other, so their order proves nothing.
-        let gone = self.host.gone;
-        let told: Vec<_> = self.subagents.calls.values().filter_map(Calls::lone_quick_call).collect();
         let untold = |rank| !dialogs.contains(&rank) && !told.contains(&rank);
+        let gone = self.host.gone;
         let outranked = |call: &&mut Call| gone || (Some(call.rank) < answered && untold(call.rank));
         self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));
-        if agent.is_none() && (esc || hook.is_typed()) {
+        if agent.is_none() && (hook.is_escape() || hook.is_typed()) {
             self.elicitations.forget_stranded();
         }
-        let mut asking: Vec<_> = self.calls_mut().filter(|call| call.asking && !told.contains(&call.rank)).collect();
-        asking.sort_by_key(|call| call.rank);
-        asking.into_iter().take(passed).for_each(|call| call.presume_answered(Doubt::Passed));
-        match (agent, event) {
-            (_, "PermissionRequest") => self.queue_taken_up = false,
-            (None, "Stop") => (self.queue_taken_up, self.scheduled) = (true, hook.lists_timers()),
-            (None, "StopFailure" | "Interrupt" | "PostToolBatch" | "PostCompact") => self.queue_taken_up = true,
-            _ => {}
+        let sign = self.keyboard.apply(hook, !dialogs.is_empty(), self.release).filter(|_| !self.host.present);
+        if let Some(Sign { dialogs, why }) = sign {
+            let mut open: Vec<_> = self.calls_mut().filter(|call| call.asking && !told.contains(&call.rank)).collect();
+            open.sort_by_key(|call| call.rank);
+            open.into_iter().take(dialogs).for_each(|call| call.presume_answered(why));
         }
     }
 
@@ -434,6 +408,10 @@ impl Reducer {
 
     fn next_rank(&self) -> u64 {
         self.open_calls().map(|call| call.rank.saturating_add(1)).max().unwrap_or_default()
+    }
+
+    fn is_of_this_turn(&self, hook: Envelope) -> bool {
+        self.prompts.first().is_some_and(|id| hook.prompt_id() == Some(id))
     }
 
     fn unseen_prompt<'a>(&self, hook: Envelope<'a>) -> Option<&'a str> {

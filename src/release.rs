@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Release {
     #[default]
     Any,
+    /// A prompt comes with the id of the turn that it is typed in, from 2.1.247.
+    ReportsQueue,
     /// An agent's launch says `canContinueAgent`, from 2.1.293.
     ContinuesAgents,
     /// Hooks have `context_window`, from 2.1.345.
@@ -15,16 +17,22 @@ pub(crate) enum Release {
 }
 
 impl Release {
-    pub fn shown_by(hook: Envelope) -> Release {
+    pub fn shown_by(hook: Envelope, of_this_turn: bool) -> Release {
         match (hook.reports_context(), hook.says_if_agent_continues()) {
             (true, _) => Release::ReportsContext,
             (_, true) => Release::ContinuesAgents,
+            _ if of_this_turn && hook.is_plain_prompt() => Release::ReportsQueue,
             _ => Release::Any,
         }
     }
 
     pub fn is_any(&self) -> bool {
         *self == Release::Any
+    }
+
+    /// As they are typed, and not when their turn starts. Commands still wait.
+    pub fn reports_queued_prompts(self) -> bool {
+        self >= Release::ReportsQueue
     }
 
     /// Even for one that joins a turn.

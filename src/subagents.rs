@@ -19,6 +19,9 @@ pub(crate) struct Subagents {
     /// A hash of the description that each of those was launched with.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     described: BTreeMap<String, String>,
+    /// The agent that launched each of those, unless the main thread did.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    parents: BTreeMap<String, String>,
     /// Every agent between its start and its stop. No list names a workflow's agents, or the teammates that work.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     started: BTreeSet<String>,
@@ -87,6 +90,7 @@ impl Subagents {
         self.background.extend(hook.launched_task().map(str::to_owned));
         let described = hook.launched_task().zip(hook.launched_as());
         self.described.extend(described.map(|(task, words)| (task.to_owned(), fingerprint(&words.into()))));
+        self.parents.extend(hook.launched_task().map(str::to_owned).zip(hook.agent().map(str::to_owned)));
         self.shells.retain(|shell| hook.input()["task_id"] != **shell);
         self.shells.extend(
             hook.launched_shell().filter(|_| hook.agent().is_none() && hook.reports_context()).map(str::to_owned),
@@ -97,6 +101,11 @@ impl Subagents {
         if let Some(task) = hook.ended_task() {
             self.take_result(task);
         }
+    }
+
+    /// Whether this prompt brings the main thread a result that an agent at work should have had.
+    pub fn is_orphan(&self, hook: Envelope) -> bool {
+        hook.reported_task().and_then(|task| self.parents.get(task)).is_some_and(|parent| self.started.contains(parent))
     }
 
     /// The results that wait have joined the turn, with no prompt.
@@ -160,5 +169,6 @@ impl Subagents {
         self.background.remove(agent);
         self.described.remove(agent);
         self.started.remove(agent);
+        self.parents.retain(|_, parent| parent != agent);
     }
 }

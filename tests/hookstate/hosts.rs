@@ -83,3 +83,13 @@ fn once_the_input_seems_closed_no_request_blocks_until_a_notification_says_so() 
     assert_eq!(hosted(&[&[answer("accept")], &asks[..]].concat()), Blocked);
     assert_eq!(hosted(&[&[plain("Elicitation"), answer("cancel")], &asks[..]].concat()), Blocked);
 }
+
+#[test]
+fn a_result_that_passes_its_working_parent_by_shows_an_interrupt_between_turns() {
+    let nests = sub(hook("PostToolUse", json!({"tool_response": {"status": "async_launched", "agentId": "nested"}})));
+    let result = with(of_turn("UserPromptSubmit", "2"), "prompt", "<task-notification><task-id>nested</task-id>");
+    let asks = [nests, sub(plain("SubagentStart")), sub(call("PermissionRequest", "s")), plain("Stop")];
+    assert_eq!(hosted(&[&asks[..], std::slice::from_ref(&result)].concat()), Active);
+    assert_eq!(hosted(&[&asks[1..], std::slice::from_ref(&result)].concat()), Blocked);
+    assert_eq!(state(&[in_a_terminal("startup")], &[&asks[..], &[result]].concat()), Blocked);
+}

@@ -48,6 +48,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup PreToolUse prompt PreToolUse",
         "startup Stop prompt resume",
         "startup Stop PreCompact resume",
+        "startup StopFailure resume",
         "startup StopFailure PreCompact resume",
         "startup Stop Stop PostCompact Stop",
         "startup newer:Stop newer:Stop PostCompact",
@@ -63,6 +64,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup prompt PreToolUse prompt PreToolUse",
         "startup Stop resume",
         "startup resume Stop",
+        "startup newer:StopFailure resume",
         "startup newer:StopFailure PreCompact resume",
         "startup prompt resume",
         "startup Stop Stop PostCompact",
@@ -297,4 +299,21 @@ fn a_compaction_that_ends_during_a_later_turn_does_not_end_that() {
 fn a_compaction_whose_start_was_not_noted_still_ends() {
     let saved: Reducer = serde_json::from_value(json!({"activity": "active"})).unwrap();
     assert_eq!(state(saved, [hook("PostCompact", json!({"trigger": "manual"}))]), Idle);
+}
+
+#[test]
+fn where_a_queued_prompt_fires_its_hook_at_once_plain_words_are_always_freshly_typed() {
+    let prompt = |id, words| hook("UserPromptSubmit", json!({"prompt_id": id, "prompt": words}));
+    let asked_then_stopped = [sub(call("PermissionRequest", "s")), plain("Stop")];
+    let then = |first: &[Value], last: &[Value]| state(with_agent(), [first, &asked_then_stopped, last].concat());
+    let (queued, next) = ([prompt("1", "one"), prompt("1", "two")], [prompt("2", "three")]);
+    assert_eq!(
+        [then(&queued, &next), then(&[newer(plain("Stop"))], &next), then(&queued[..1], &next)],
+        [Active, Active, Blocked]
+    );
+    assert_eq!(then(&queued, &[prompt("2", "/tidy")]), Blocked);
+    let compact = ["PreCompact", "PostCompact"].map(|event| hook(event, json!({"trigger": "manual"})));
+    assert_eq!(then(&queued, &[&compact[..], &next].concat()), Blocked);
+    let overtaken = [prompt("2", "three"), prompt("3", "/tidy"), with(plain("StopFailure"), "prompt_id", "2")];
+    assert_eq!(then(&queued, &overtaken), Active);
 }
