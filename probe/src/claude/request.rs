@@ -24,6 +24,9 @@ const SKILL_OPENING: &str = "Base directory for this skill:";
 /// The tool through which an `agent` hook gives its verdict.
 const VERDICT_TOOL: &str = "StructuredOutput";
 
+/// In the line above the names of the tools whose schemas are left to `ToolSearch`.
+const DEFERRED: &str = "deferred tools are now available";
+
 /// Words in a tool result that mean Claude never accepted the call.
 const MALFORMED: &[&str] = &["InputValidationError", "No such tool available"];
 
@@ -135,6 +138,13 @@ impl Messages {
 
     pub fn tools(&self) -> &[Value] {
         json::items(&self.body["tools"])
+    }
+
+    /// Those that it only names, one a line. Claude takes a call to them all the same.
+    pub fn deferred_tools(&self) -> Vec<String> {
+        let text = self.system() + &self.conversation();
+        let lists = text.split(DEFERRED).skip(1).map(|rest| rest.lines().skip(1).take_while(|line| !line.is_empty()));
+        lists.flatten().filter_map(|line| line.split(':').next()).map(str::to_owned).collect()
     }
 
     pub fn streaming(&self) -> bool {

@@ -51,7 +51,11 @@ impl World<'_> {
     fn situation(&self) -> Result<Situation, Fault> {
         let request = |(thread, request): (&str, &crate::claude::request::Messages)| Request {
             thread: thread.to_owned(),
-            tools: Tool::offered(request.tools(), &(request.system() + &request.conversation())),
+            tools: Tool::offered(
+                request.tools(),
+                &request.deferred_tools(),
+                &(request.system() + &request.conversation()),
+            ),
         };
         let mut requests: Vec<_> = self.model.unanswered().map(request).collect();
         requests.sort_by(|a, b| a.thread.cmp(&b.thread));

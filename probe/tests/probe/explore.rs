@@ -55,6 +55,15 @@ fn shards_run_the_sessions_that_the_whole_search_runs() {
 }
 
 #[test]
+fn a_walk_calls_the_tools_that_a_request_only_names() {
+    LazyLock::force(&CLAUDE);
+    let (project, search) = (Project::new(), ["explore", "--seed", "138", "--sessions", "1", "--json", "r.json"]);
+    project.probe(&[&search[..], &["--sandbox", "strict", "--claude", NEWEST, "--traces", "traces"]].concat()).exits(0);
+    let pairs = project.json("r.json")["explored"]["reached"]["pairs"].to_string();
+    assert!(pairs.contains("\"Elicitation"), "{pairs}");
+}
+
+#[test]
 fn an_interrupted_search_keeps_what_it_has_found() {
     let (project, faulty) = (Project::new(), never_blocked());
     let mut command = explore(&project, &["--time", "30m", "-j", "1", "--reducer", &faulty]);
