@@ -29,7 +29,7 @@ fn a_miss_is_shrunk_to_a_scenario_that_run_takes_and_that_only_the_faulty_subjec
         .says("Seed 1")
         .says("confirmed by a second run");
     let found = &project.json("r.json")["explored"]["found"];
-    assert_eq!(names_in(&project.path("explored")), ["active-while-blocked-after-PermissionRequest.toml"]);
+    assert_eq!(names_in(&project.path("explored")), ["active-while-blocked-after-Elicitation.toml"]);
     assert!(found[0]["actions"].as_u64().unwrap() <= 2, "{found}");
     let file = found[0]["file"].as_str().unwrap();
     project.run(&[file, "--update"]).exits(0).says(": 0 wrong, ");
