@@ -76,9 +76,9 @@ impl Cause {
         judgement.misses.iter().any(|miss| miss.fails() && miss.truth == self.truth && miss.shown == self.shown)
     }
 
-    /// For a file. The subject's word may be any text.
+    /// For a file. The subject's word may be any text, such as an emoji.
     pub fn name(&self) -> String {
-        let plain = |word: &str| word.chars().filter(char::is_ascii_alphanumeric).take(24).collect::<String>();
+        let plain = |word: &str| word.escape_default().filter(char::is_ascii_alphanumeric).take(24).collect::<String>();
         let shown = Some(plain(&self.shown)).filter(|word| !word.is_empty()).unwrap_or("nothing".to_owned());
         format!("{shown}-while-{}-after-{}", self.truth, plain(&self.after))
     }
@@ -95,6 +95,13 @@ impl fmt::Display for Cause {
 mod tests {
     use super::*;
     use serde_json::json;
+
+    #[test]
+    fn a_file_is_named_for_nothing_only_where_no_word_is_shown() {
+        let name = |shown: &str| Cause { truth: State::Idle, shown: shown.to_owned(), after: "Stop".to_owned() }.name();
+        let names = ["../busy", "🤖", ""].map(|shown| name(shown).replace("-while-idle-after-Stop", ""));
+        assert_eq!(names, ["busy", "u1f916", "nothing"]);
+    }
 
     #[test]
     fn a_miss_in_another_order_of_a_race_does_not_hide_the_next() {
