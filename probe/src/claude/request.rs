@@ -140,13 +140,6 @@ impl Messages {
         json::items(&self.body["tools"])
     }
 
-    /// Those that it only names, one a line. Claude takes a call to them all the same.
-    pub fn deferred_tools(&self) -> Vec<String> {
-        let text = self.system() + &self.conversation();
-        let lists = text.split(DEFERRED).skip(1).map(|rest| rest.lines().skip(1).take_while(|line| !line.is_empty()));
-        lists.flatten().filter_map(|line| line.split(':').next()).map(str::to_owned).collect()
-    }
-
     pub fn streaming(&self) -> bool {
         self.body["stream"] == true
     }
@@ -179,6 +172,12 @@ impl Messages {
         let failed = blocks.filter(|block| block["is_error"] == true);
         failed.filter_map(|block| Some((block["tool_use_id"].as_str()?, json::texts(&block["content"]).join(" "))))
     }
+}
+
+/// The tools that a request's `text` only names, one a line. Claude takes a call to them all the same.
+pub fn deferred_tools(text: &str) -> Vec<&str> {
+    let lists = text.split(DEFERRED).skip(1).map(|rest| rest.lines().skip(1).take_while(|line| !line.is_empty()));
+    lists.flatten().filter_map(|line| line.split(':').next()).collect()
 }
 
 pub fn is_malformed(result: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use super::world::World;
 use crate::base::json;
+use crate::claude::request::{Messages, deferred_tools};
 use crate::claude::{Dialog, events};
 use crate::scenario::{Checkpoint, Goal, Piece, StepKind};
 use crate::trace::Fault;
@@ -49,13 +50,9 @@ impl World<'_> {
     }
 
     fn situation(&self) -> Result<Situation, Fault> {
-        let request = |(thread, request): (&str, &crate::claude::request::Messages)| Request {
-            thread: thread.to_owned(),
-            tools: Tool::offered(
-                request.tools(),
-                &request.deferred_tools(),
-                &(request.system() + &request.conversation()),
-            ),
+        let request = |(thread, request): (&str, &Messages)| {
+            let text = request.system() + &request.conversation();
+            Request { thread: thread.to_owned(), tools: Tool::offered(request.tools(), &deferred_tools(&text), &text) }
         };
         let mut requests: Vec<_> = self.model.unanswered().map(request).collect();
         requests.sort_by(|a, b| a.thread.cmp(&b.thread));

@@ -70,12 +70,12 @@ impl Tool {
     ];
 
     /// Those that a request takes, in full or by name, and whose value its text has. So no release needs naming.
-    pub fn offered(tools: &[Value], deferred: &[String], text: &str) -> BTreeSet<Tool> {
+    pub fn offered(tools: &[Value], deferred: &[&str], text: &str) -> BTreeSet<Tool> {
         let takes = |tool: &Tool| {
             let (name, input) = Call { tool: *tool, number: 0 }.parts();
             let has =
                 |offer: &Value| input.iter().all(|(key, _)| offer["input_schema"]["properties"].get(key).is_some());
-            (tools.iter().any(|offer| offer["name"] == name && has(offer)) || deferred.iter().any(|it| it == name))
+            (tools.iter().any(|offer| offer["name"] == name && has(offer)) || deferred.contains(&name))
                 && tool.capture().is_none_or(|(_, pattern)| Regex::new(pattern).is_ok_and(|it| it.is_match(text)))
         };
         Tool::WEIGHTED.into_iter().map(|(_, tool)| tool).filter(takes).collect()
