@@ -110,7 +110,8 @@ fn an_answer_shows_that_another_agent_s_earlier_dialog_was_answered() {
     let both = [its("PreToolUse"), call("PermissionRequest", "a"), its("PermissionRequest")];
     assert_eq!(state(after(with_agent(), both.clone()), [its("PostToolUse")]), Active);
     assert_eq!(in_turn(after(with_agent(), both), [call("PostToolUse", "a")]), Blocked);
-    assert_eq!(in_turn(asking(), [call("PermissionRequest", "b"), call("PostToolUse", "b")]), Blocked);
+    let own = [call("PermissionRequest", "b"), call("PostToolUse", "b")];
+    assert_eq!([in_turn(asking(), own.clone()), in_turn(asking(), own.map(newer))], [Blocked; 2]);
     assert_eq!(state(asking(), [sub(call("PermissionRequest", "s")), sub(plain("PostToolBatch"))]), Blocked);
 }
 
