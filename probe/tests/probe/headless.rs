@@ -81,8 +81,9 @@ fn claude_takes_each_kind_of_answer() {
             { question = "Many?", header = "Many", multiSelect = true, options = [{ label = "C", description = "c" }, { label = "D", description = "d" }] },
           ] } },
           { tool = "mcp__probe__ask", input = { text = "Go ahead?", gate = "server" } },
-          { tool = "Bash", input = { command = "probe --version" } },
-          { tool = "Bash", input = { command = "probe --version" } },
+          # Not a shell command: its rule goes to a settings file, whose watcher can take the write for a stranger's.
+          { tool = "Write", input = { file_path = "{{work}}/a.txt", content = "a" } },
+          { tool = "Write", input = { file_path = "{{work}}/b.txt", content = "b" } },
           { text = "Done." },
         ]
         steps = [
@@ -92,7 +93,7 @@ fn claude_takes_each_kind_of_answer() {
           { choose = "Decline" },
           { wait = "active", until = { held = "server" }, expect = { hook = "ElicitationResult", fields = { action = "decline" } } },
           { release = "server" }, { wait = "blocked" },
-          { choose = "Yes, and don't ask again" }, { wait = "idle", forbid = "PermissionRequest" },
+          { choose = "Yes, and don't ask again" }, { wait = "idle", expect = { file = "b.txt" }, forbid = "PermissionRequest" },
         ]
         [claude]
         headless = true
