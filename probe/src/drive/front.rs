@@ -23,5 +23,7 @@ pub trait Front {
     /// Returns what that drew on the screen.
     fn give(&mut self, gesture: Gesture) -> String;
 
+    fn ask_for_redraw(&self) {}
+
     fn look(&mut self) -> Sight;
 }

@@ -52,6 +52,11 @@ impl Front for Interactive<'_> {
         String::new()
     }
 
+    /// No key does it on every screen without doing something else as well.
+    fn ask_for_redraw(&self) {
+        self.pty.change_width();
+    }
+
     fn look(&mut self) -> Sight {
         let read = || screen::read(&self.screen.text(), self.screen.title(), &self.setup.dialogs);
         Sight {

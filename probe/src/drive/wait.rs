@@ -26,7 +26,14 @@ impl World<'_> {
     pub fn wait(&mut self, what: &str, awaiting: Awaiting, holds: impl Fn(&Self) -> bool) -> Result<(), Fault> {
         let timeout = self.step.and_then(|step| step.timeout);
         let deadline = Instant::now() + timeout.unwrap_or(TIMEOUT);
+        let mut last_told = Some(Instant::now());
         while !holds(self) {
+            // Claude can lose count of the rows that have scrolled, and draw over itself.
+            if self.sight.state().is_ok() {
+                last_told = Some(Instant::now());
+            } else if awaiting != Awaiting::Uptake && last_told.take_if(|then| then.elapsed() > PATIENCE).is_some() {
+                self.front.ask_for_redraw();
+            }
             let at_rest = timeout.is_none() && awaiting != Awaiting::Timer && self.at_rest();
             if at_rest || Instant::now() > deadline || (self.calm.settled() && self.sight.exit.is_some()) {
                 return Err(self.stuck(what, awaiting));

@@ -9,7 +9,7 @@ pub struct Pty {
     /// Dropped first: dropping the writer types Enter and Ctrl-D, which would answer an open dialog.
     pub child: Child,
     keyboard: mpsc::Sender<String>,
-    _master: Box<dyn MasterPty + Send>,
+    master: Box<dyn MasterPty + Send>,
 }
 
 impl Pty {
@@ -37,7 +37,14 @@ impl Pty {
         let mut writer = pair.master.take_writer()?;
         let (keyboard, typed) = mpsc::channel::<String>();
         threads::spawn(move || typed.iter().try_for_each(|text| writer.write_all(text.as_bytes())))?;
-        Ok(Pty { child, keyboard, _master: pair.master })
+        Ok(Pty { child, keyboard, master: pair.master })
+    }
+
+    /// Between the screen's width and one column less.
+    pub fn change_width(&self) {
+        let other = |size: PtySize| PtySize { cols: COLUMNS - u16::from(size.cols == COLUMNS), ..size };
+        // As in `send`, it fails only when the program is gone.
+        let _ = self.master.get_size().and_then(|size| self.master.resize(other(size)));
     }
 
     pub fn send(&self, text: &str) {

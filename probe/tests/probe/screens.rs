@@ -112,6 +112,15 @@ const UNKNOWN: &str = "steps = [
     { type = 'WebFetch' }, { keys = ['enter'] }, { wait = 'blocked' },";
 
 #[test]
+fn a_screen_that_claude_has_lost_track_of_is_drawn_again() {
+    let wipes = r#"replies = [{ tool = 'Bash', input = { command = 'sh wipe.sh $PPID' } }, { text = 'Done.' }]
+        files.'wipe.sh' = "printf '\\033[2J' > /proc/$1/fd/1"
+        steps = [{ prompt = 'go' }, { wait = 'idle' }]
+        claude.settings.permissions.allow = ['Bash']"#;
+    assert_eq!(seen(wipes, "2.1.237"), ["idle"]);
+}
+
+#[test]
 fn an_unknown_dialog_is_blocked_and_never_answered() {
     assert_eq!(seen(&format!("{UNKNOWN}]"), NEWEST), ["blocked permissions", "blocked unknown", "blocked unknown"]);
     let project = Project::new();
