@@ -1,7 +1,7 @@
 //! Plans that differ from a session in something that hooks do not show.
 
 use super::moves::{Answer, Deed, Move};
-use super::plan::{OwnHook, Plan};
+use super::plan::{HOOK, OwnHook, Plan};
 use super::session::Session;
 use super::situation::{COMMAND, Choice, Situation};
 use hookstate::State;
@@ -14,9 +14,10 @@ impl Session {
             ("with its queue taken back", plainest.with_queue_taken_back().unwrap_or_default()),
             ("with a slow hook", self.with_a_slow_hook()),
             ("with its prompt refused", Vec::from_iter(self.with_its_prompt_refused())),
-            ("with its input open", Vec::from_iter(self.with_its_input_open())),
+            ("with its input open", self.with_its_input_open().unwrap_or_default()),
             ("in a terminal", Vec::from_iter(self.in_a_terminal())),
             ("with a dialog approved", Vec::from_iter(self.with_a_silent_answer_approving())),
+            ("with an answer by a hook", self.with_an_answer_by_a_hook().unwrap_or_default()),
             ("with a command for its exit", Vec::from_iter(self.with_a_command_for_its_exit())),
             ("with no broken stream", Vec::from_iter(self.with_no_broken_stream())),
         ];
@@ -41,18 +42,27 @@ impl Session {
         places.iter().rev().map(one).chain(all).map(|hook| self.with(hook)).collect()
     }
 
+    /// The hooks of that event up to that checkpoint.
+    fn count_by(&self, step: usize, event: &str) -> usize {
+        self.situations[..=step].iter().flat_map(|now| &now.hooks).filter(|hook| hook.contains(event)).count()
+    }
+
     fn with(&self, hook: OwnHook) -> Plan {
         let mut plan = self.plan.clone();
         plan.start.own_hook = Some(hook);
         plan
     }
 
-    /// A queued prompt's hook can come before the `/clear` that its turn follows, just as a refused one's does.
+    /// A queued prompt's hook can come before the `/clear` or `/compact` that its turn follows, just as a refused
+    /// one's does.
     fn with_its_prompt_refused(&self) -> Option<Plan> {
         let is_prompt = |hook: &&String| *hook == "UserPromptSubmit";
-        let last = self.situations.iter().rfind(|now| !now.hooks.is_empty())?;
-        last.hooks.iter().skip_while(|hook| !is_prompt(hook)).find(|hook| *hook == "SessionEnd(clear)")?;
-        Some(self.with(OwnHook::RefusesPrompt(self.hooks().filter(is_prompt).count())))
+        let overtakes = |now: &Situation| {
+            let mut later = now.hooks.iter().skip_while(|hook| !is_prompt(hook));
+            later.any(|hook| matches!(hook.as_str(), "SessionEnd(clear)" | "PreCompact(manual)"))
+        };
+        let step = self.situations.iter().rposition(overtakes)?;
+        Some(self.with(OwnHook::RefusesPrompt(self.count_by(step, "UserPromptSubmit"))))
     }
 
     /// Approving a long call fires nothing, and nor do some other ways to close its dialog.
@@ -66,6 +76,26 @@ impl Session {
         let mut plan = self.plan.clone();
         plan.moves[index] = yes;
         Some(plan)
+    }
+
+    /// A hook answers out of turn, so a dialog that was closed in silence may as well be open still. Labels do not say
+    /// which request the last answer was for, so there is a plan for each since that dialog's, the latest first.
+    fn with_an_answer_by_a_hook(&self) -> Option<Vec<Plan>> {
+        let Session { plan, situations } = self;
+        let answers = |index: &usize| situations[*index].dialog.is_some() && plan.moves[*index].may_answer();
+        let mut answers = (self.last_fresh_start()..plan.moves.len()).rev().filter(answers);
+        let last = answers.next()?;
+        let silent = answers.find(|index| situations[index + 1].hooks.is_empty())?;
+        let free = situations[..silent].iter().rposition(|now| now.state != State::Blocked)?;
+        let allows = matches!(&plan.moves[last], Move::Choose(choice) if choice.label.starts_with("Yes"));
+        let answering = |number| {
+            let mut plan = self.with(OwnHook::AnswersRequest { number, allows });
+            plan.moves[last] = Move::Finish(HOOK.to_owned());
+            plan.moves.remove(silent);
+            plan
+        };
+        let [before, all] = [free, last].map(|step| self.count_by(step, "PermissionRequest"));
+        Some((before + 1..=all).rev().map(answering).collect())
     }
 
     /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook.
@@ -89,15 +119,17 @@ impl Session {
         Some(Plan { moves: moves.collect(), start: self.plan.start.clone() }).filter(|plan| *plan != self.plan)
     }
 
-    /// Once the input is closed, Claude refuses each request by itself. A hook could have refused all but the last.
-    fn with_its_input_open(&self) -> Option<Plan> {
+    /// Once the input is closed, Claude refuses each request by itself, and works on for as long as a background shell
+    /// runs. A hook could have refused them, or all but the last.
+    fn with_its_input_open(&self) -> Option<Vec<Plan>> {
         let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
-        let is_request = |hook: &&String| hook.contains("PermissionRequest");
-        let before = self.situations[..=closed].iter().flat_map(|now| &now.hooks).filter(is_request).count();
-        let last = self.hooks().filter(is_request).count().checked_sub(1)?;
-        let mut plan = self.with(OwnHook::RefusesRequests(before + 1, last));
-        plan.moves[closed] = Move::Choose(Choice { label: "No".to_owned(), typed: false });
-        Some(plan)
+        let [before, all] = [closed, self.plan.moves.len()].map(|step| self.count_by(step, "PermissionRequest"));
+        let refusing = |last| {
+            let mut plan = self.with(OwnHook::RefusesRequests(before + 1, last));
+            plan.moves[closed] = Move::Choose(Choice { label: "No".to_owned(), typed: false });
+            plan
+        };
+        Some((all.checked_sub(1)?..=all).map(refusing).collect())
     }
 
     /// No event or fixed word says which front end there is. Yet a host's interrupt stops the background agents and Esc

@@ -82,6 +82,11 @@ impl Move {
         matches!(self, Move::User(Deed::Prompt | Deed::Clear | Deed::Compact | Deed::Shell | Deed::Skill))
     }
 
+    /// Where a dialog is open.
+    pub(super) fn may_answer(&self) -> bool {
+        matches!(self, Move::Choose(_) | Move::User(Deed::Escape | Deed::Feedback))
+    }
+
     pub(super) fn calls(&self) -> &[Call] {
         if let Move::Reply(_, answer) = self { answer.calls() } else { &[] }
     }

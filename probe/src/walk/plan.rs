@@ -3,6 +3,7 @@
 use super::dice::Dice;
 use super::moves::{Move, quoted};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Plan {
@@ -30,16 +31,34 @@ pub enum OwnHook {
     RefusesPrompt(usize),
     /// From the one number to the other.
     RefusesRequests(usize, usize),
+    /// Once the walk lets it.
+    AnswersRequest {
+        number: usize,
+        allows: bool,
+    },
 }
+
+/// The gate at which such a hook waits.
+pub(super) const HOOK: &str = "hook";
 
 impl OwnHook {
     fn setting(&self) -> String {
-        let refusal = r#"echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'"#;
+        let decides = |allows: bool| {
+            let decision = json!({"behavior": if allows { "allow" } else { "deny" }});
+            format!(
+                "echo '{}'",
+                json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}})
+            )
+        };
+        let waits = format!("probe gate {HOOK}");
         let (event, matcher, first, last, deed) = match self {
-            OwnHook::HoldsCall(tool, number) => ("PreToolUse", tool.as_str(), number, number, "probe gate hook"),
-            OwnHook::HoldsCalls(first) => ("PreToolUse", "", first, &usize::from(u16::MAX), "probe gate hook"),
-            OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, number, "exit 2"),
-            OwnHook::RefusesRequests(first, last) => ("PermissionRequest", "", first, last, refusal),
+            OwnHook::HoldsCall(tool, number) => ("PreToolUse", tool.as_str(), number, number, waits),
+            OwnHook::HoldsCalls(first) => ("PreToolUse", "", first, &usize::from(u16::MAX), waits),
+            OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, number, "exit 2".to_owned()),
+            OwnHook::RefusesRequests(first, last) => ("PermissionRequest", "", first, last, decides(false)),
+            OwnHook::AnswersRequest { number, allows } => {
+                ("PermissionRequest", "", number, number, format!("({waits}; {})", decides(*allows)))
+            }
         };
         let command =
             quoted(&format!("echo >> ~/count; n=$(wc -l < ~/count); [ $n -lt {first} -o $n -gt {last} ] || {deed}"));

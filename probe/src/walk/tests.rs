@@ -266,7 +266,7 @@ fn a_slow_hook_is_tried_on_each_call_whose_dialog_may_have_fired_none() {
 }
 
 #[test]
-fn a_prompt_is_refused_only_where_a_clear_follows_its_hook_at_once() {
+fn a_prompt_is_refused_only_where_a_command_follows_its_hook_at_once() {
     let tried = |labels: &str| {
         let mut session = hooked(&Plan { start: Start::default(), moves: gates(2) }, &[]);
         session.situations[1].hooks = vec!["UserPromptSubmit".to_owned()];
@@ -280,6 +280,7 @@ fn a_prompt_is_refused_only_where_a_clear_follows_its_hook_at_once() {
         hooks
     };
     assert_eq!(tried("UserPromptSubmit SessionEnd(clear) SessionStart(clear)"), [OwnHook::RefusesPrompt(2)]);
+    assert_eq!(tried("UserPromptSubmit PreCompact(manual)"), [OwnHook::RefusesPrompt(2)]);
     assert_eq!(tried("SessionEnd(clear) SessionStart(clear) UserPromptSubmit"), []);
 }
 
@@ -341,6 +342,23 @@ fn a_twin_may_approve_where_another_answer_fired_no_hook() {
 }
 
 #[test]
+fn a_hook_may_give_the_last_answer_while_a_dialog_that_closed_in_silence_stays_open() {
+    let (escape, yes) = (Move::User(Deed::Escape), Move::Choose(Choice { label: "Yes".to_owned(), typed: false }));
+    let moves = [gates(3), vec![escape.clone(), yes]].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[escape]);
+    (1..=3).for_each(|step| session.situations[step].hooks.push("sub:PermissionRequest(Read)".into()));
+    for now in &mut session.situations[2..=4] {
+        (now.state, now.dialog) = (State::Blocked, Some(Question { kind: "permission".into(), choices: Vec::new() }));
+    }
+    let plans = session.lookalikes(&session).filter(|(how, _)| *how == "with an answer by a hook");
+    let answering = |number| Plan {
+        start: Start { own_hook: Some(OwnHook::AnswersRequest { number, allows: true }), ..Start::default() },
+        moves: [gates(3), vec![Move::Finish("hook".to_owned())]].concat(),
+    };
+    assert_eq!(plans.map(|(_, plan)| plan).collect::<Vec<_>>(), [answering(3), answering(2)]);
+}
+
+#[test]
 fn a_move_that_reached_nothing_new_is_drawn_less() {
     let (idle, prompt) = (resting(State::Idle), Move::User(Deed::Prompt));
     let plan = Plan { start: Start::default(), moves: vec![prompt.clone()] };
@@ -355,16 +373,18 @@ fn a_move_that_reached_nothing_new_is_drawn_less() {
 }
 
 #[test]
-fn a_hook_may_refuse_what_a_closed_input_did_and_leave_the_last_request_open() {
+fn a_hook_may_refuse_what_a_closed_input_did_or_leave_the_last_request_open() {
     let moves = [gates(1), vec![Move::User(Deed::CloseInput)], gates(3)].concat();
     let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
     [1, 3, 4, 5].into_iter().for_each(|step| session.situations[step].hooks.push("PermissionRequest(Read)".into()));
-    let found = find_twin::<()>(&session, &[State::Blocked], |_, plan| {
-        let open = !plan.moves.contains(&Move::User(Deed::CloseInput));
-        let refusing = plan.start.own_hook == Some(OwnHook::RefusesRequests(2, 3));
-        Ok(if open && refusing { Trial::Twin } else { Trial::Other(session.clone()) })
-    });
-    assert_eq!(found, Ok(true));
+    for last in [3, 4] {
+        let found = find_twin::<()>(&session, &[State::Blocked], |_, plan| {
+            let open = !plan.moves.contains(&Move::User(Deed::CloseInput));
+            let refusing = plan.start.own_hook == Some(OwnHook::RefusesRequests(2, last));
+            Ok(if open && refusing { Trial::Twin } else { Trial::Other(session.clone()) })
+        });
+        assert_eq!(found, Ok(true));
+    }
 }
 
 #[test]
