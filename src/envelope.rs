@@ -108,6 +108,11 @@ impl<'a> Envelope<'a> {
         tasks.filter(move |task| task["type"] == kind).filter_map(|task| task["id"].as_str())
     }
 
+    /// A workflow stands for its agents.
+    pub(crate) fn background_agents(self) -> impl Iterator<Item = &'a str> {
+        self.background_tasks("subagent").chain(self.background_tasks("workflow"))
+    }
+
     pub(crate) fn leaves_out_shell(self, shell: &str) -> bool {
         self.lists_background_tasks() && self.background_tasks("shell").all(|listed| listed != shell)
     }

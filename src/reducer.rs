@@ -340,8 +340,11 @@ impl Reducer {
         let answered = (dialogs - &self.dialogs_of(agent)).pop_last().filter(|_| by_a_human && in_its_turn);
         // The requests of one agent race each other, so their order proves nothing.
         let untold = |rank| !dialogs.contains(&rank) && !told.contains(&rank);
-        let gone = self.host.gone;
-        let outranked = |call: &&mut Call| gone || (Some(call.rank) < answered && untold(call.rank));
+        let (gone, elicited) = (self.host.gone, self.rank_of_answered_question(hook));
+        let outranked = |call: &&mut Call| {
+            gone || (Some(call.rank) < answered && untold(call.rank))
+                || (Some(call.rank) < elicited && !told.contains(&call.rank))
+        };
         self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));
         if agent.is_none() && (hook.is_escape() || hook.is_typed()) {
             self.elicitations.forget_stranded();
@@ -352,6 +355,13 @@ impl Reducer {
             open.sort_by_key(|call| call.rank);
             open.into_iter().take(dialogs).for_each(|call| call.presume_answered(why));
         }
+    }
+
+    /// Its hooks name no call, so it is taken to be as early as the first that may have raised it.
+    fn rank_of_answered_question(&self, hook: Envelope) -> Option<u64> {
+        let waited = hook.event() == "ElicitationResult" && self.release.keeps_elicitations_in_order();
+        let server = hook.text("mcp_server_name").filter(|_| waited)?;
+        self.open_calls().filter(|call| call.is_to(server)).map(|call| call.rank).min()
     }
 
     /// By rank.

@@ -45,6 +45,11 @@ impl Release {
         self >= Release::ContinuesAgents
     }
 
+    /// Before 2.1.257 a server's question comes in front of any dialog. This is the nearest sign of that release.
+    pub fn keeps_elicitations_in_order(self) -> bool {
+        self >= Release::ReportsQueue
+    }
+
     /// Except at `/compact`.
     pub fn fires_interrupt(self) -> bool {
         self >= Release::ReportsContext

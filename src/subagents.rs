@@ -68,6 +68,7 @@ impl Subagents {
                 let listed = hook.background_tasks("subagent").any(|listed| listed == agent);
                 let in_background = listed || (!hook.lists_background_tasks() && self.background.contains(agent));
                 self.forget(agent);
+                self.forget_unlisted(hook);
                 if in_background {
                     self.stopped.insert(agent.to_owned());
                     self.resting.insert(0, agent.to_owned());
@@ -135,15 +136,21 @@ impl Subagents {
         if hook.lists_background_tasks() {
             stopped.extend(self.shells.iter().filter(|shell| hook.leaves_out_shell(shell)).cloned());
             self.shells.retain(|shell| !stopped.contains(shell));
-            let listed = hook.background_tasks("subagent").chain(hook.background_tasks("workflow"));
-            let known = mem::replace(&mut self.background, listed.map(str::to_owned).collect());
-            (&known - &self.background).iter().for_each(|ended| self.forget(ended));
+            self.forget_unlisted(hook);
+            self.background.extend(hook.background_agents().map(str::to_owned));
             self.team = hook.background_tasks("teammate").next().is_some();
             if self.background.is_empty() && !self.team {
                 (self.calls, self.started) = Default::default();
             }
         }
         !stopped.is_subset(&self.background)
+    }
+
+    fn forget_unlisted(&mut self, hook: Envelope) {
+        let unlisted =
+            |known: &&String| hook.lists_background_tasks() && hook.background_agents().all(|it| it != *known);
+        let ended: Vec<_> = self.background.iter().filter(unlisted).cloned().collect();
+        ended.iter().for_each(|agent| self.forget(agent));
     }
 
     /// Foreground agents end with a turn that is cut short, and fire no `SubagentStop`. The others' dialogs stay.

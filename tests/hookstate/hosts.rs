@@ -93,3 +93,13 @@ fn a_result_that_passes_its_working_parent_by_shows_an_interrupt_between_turns()
     assert_eq!(hosted(&[&asks[1..], std::slice::from_ref(&result)].concat()), Blocked);
     assert_eq!(state(&[in_a_terminal("startup")], &[&asks[..], &[result]].concat()), Blocked);
 }
+
+#[test]
+fn another_agent_s_list_shows_that_an_interrupt_ended_one_at_its_dialog() {
+    let then = |list: Value| {
+        let other = hook("SubagentStop", json!({"agent_id": "other", "background_tasks": list}));
+        hosted(&[sub(call("PreToolUse", "s")), sub(call("PermissionRequest", "s")), other])
+    };
+    let lists = [json!([]), json!([{"id": "helper", "type": "subagent"}]), Value::Null];
+    assert_eq!(lists.map(then), [Active, Blocked, Blocked]);
+}

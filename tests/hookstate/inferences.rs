@@ -162,6 +162,16 @@ fn what_is_typed_shows_that_a_background_agent_s_dialog_was_answered() {
 }
 
 #[test]
+fn a_server_s_question_that_is_answered_had_to_wait_for_the_dialogs_before_its_call() {
+    let (asks, calls) = (call("PermissionRequest", "a"), sub(of("mcp__one__ask", "PreToolUse")));
+    let question = ["Elicitation", "ElicitationResult"].map(|event| hook(event, json!({"mcp_server_name": "one"})));
+    let answered = |hooks: [Value; 2]| state(after(with_agent(), hooks), question.clone());
+    assert_eq!(answered([newer(asks.clone()), calls.clone()]), Active);
+    assert_eq!(answered([calls.clone(), newer(asks.clone())]), Blocked);
+    assert_eq!(answered([asks, calls]), Blocked, "on older releases it comes in front");
+}
+
+#[test]
 fn a_new_permission_mode_shows_that_the_user_was_at_the_keyboard() {
     let mode = |mode| hook("PostToolBatch", json!({"permission_mode": mode}));
     let after = |next| in_turn(with_agent(), [mode("default"), sub(call("PermissionRequest", "s")), next]);
