@@ -47,6 +47,7 @@ impl Headless {
             "enter" if !self.draft.is_empty() => return Some(self.session.prompt(&std::mem::take(&mut self.draft))),
             "enter" => return self.session.pick(),
             "esc" => return Some(self.session.interrupt()),
+            "tab" => self.session.put_off(),
             "up" => self.session.move_cursor(-1),
             "down" => self.session.move_cursor(1),
             // Any other was refused with the scenario.

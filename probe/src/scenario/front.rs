@@ -60,13 +60,14 @@ fn over_the_stream(action: &Action, closed: &mut bool) -> Option<&'static str> {
     const CLOSED: &str = "`ctrl-d` has closed Claude's input, so nothing more can be sent";
     let mut press = |key: &Key| match key.name.as_str() {
         _ if *closed => Some(CLOSED),
-        "esc" => None,
+        "esc" | "tab" => None,
         "ctrl-d" => {
             *closed = true;
             None
         }
         _ => Some(
-            "a headless session has no keyboard; its only keys are `esc`, to interrupt, and `ctrl-d`, to end input",
+            "a headless session has no keyboard; its only keys are `esc`, to interrupt, `tab`, to put a question off, \
+             and `ctrl-d`, to end input",
         ),
     };
     match action {

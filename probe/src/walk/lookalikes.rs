@@ -5,7 +5,7 @@ use super::plan::{HOOK, OwnHook, Plan};
 use super::session::Session;
 use super::situation::{COMMAND, Choice, Situation};
 use hookstate::State;
-use std::iter::zip;
+use std::iter::{repeat_n, zip};
 
 impl Session {
     /// Each with its name. `plainest` is this session without the silent moves that it can spare.
@@ -15,6 +15,7 @@ impl Session {
             ("with a slow hook", self.with_a_slow_hook()),
             ("with its prompt refused", Vec::from_iter(self.with_its_prompt_refused())),
             ("with its input open", self.with_its_input_open().unwrap_or_default()),
+            ("with only its servers answered", Vec::from_iter(self.with_only_its_servers_answered())),
             ("in a terminal", Vec::from_iter(self.in_a_terminal())),
             ("with a dialog approved", Vec::from_iter(self.with_a_silent_answer_approving())),
             ("with an answer by a hook", self.with_an_answer_by_a_hook().unwrap_or_default()),
@@ -130,6 +131,19 @@ impl Session {
             plan
         };
         Some((all.checked_sub(1)?..=all).map(refusing).collect())
+    }
+
+    /// Closing the input cancels the servers' questions, and fails the tools' in silence. A host could have cancelled
+    /// the former alone, wherever they stand in line.
+    fn with_only_its_servers_answered(&self) -> Option<Plan> {
+        let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
+        self.situations[closed + 1].hooks.iter().find(|hook| hook.contains("ElicitationResult"))?;
+        let cancel = Move::Choose(Choice { label: "Cancel".to_owned(), typed: false });
+        // Each round passes one question at least.
+        let asked = self.count_by(closed, "PermissionRequest") + self.count_by(closed, "Elicitation");
+        let mut plan = self.plan.clone();
+        plan.moves.splice(closed..=closed, repeat_n([cancel, Move::User(Deed::PutOff)], asked).flatten());
+        Some(plan)
     }
 
     /// No event or fixed word says which front end there is. Yet a host's interrupt stops the background agents and Esc

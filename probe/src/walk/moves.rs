@@ -35,6 +35,8 @@ pub enum Deed {
     SendToBackground,
     StopAgents,
     CloseInput,
+    /// The host turns to its next question. Only a twin does, to answer out of turn.
+    PutOff,
     Kill,
     Terminate,
     HangUp,
@@ -138,6 +140,7 @@ impl Move {
                 Deed::SendToBackground => once_a_task(vec![keys(&["ctrl-b"])]),
                 Deed::StopAgents => vec![keys(&["ctrl-x", "ctrl-k", "ctrl-x", "ctrl-k"])],
                 Deed::CloseInput => vec![keys(&["ctrl-d"])],
+                Deed::PutOff => vec![keys(&["tab"])],
                 Deed::Kill => step("signal", "KILL"),
                 Deed::Terminate => step("signal", "TERM"),
                 Deed::HangUp => step("signal", "HUP"),
@@ -174,6 +177,7 @@ impl Deed {
             Deed::SendToBackground => at_keyboard && (now.agent_waits() || !now.gates.is_empty()),
             Deed::StopAgents => at_keyboard && now.agent_waits(),
             Deed::CloseInput => headless,
+            Deed::PutOff => headless && now.dialog.is_some(),
             Deed::Kill | Deed::Terminate | Deed::HangUp => true,
             Deed::Resume => false,
         }

@@ -388,6 +388,22 @@ fn a_hook_may_refuse_what_a_closed_input_did_or_leave_the_last_request_open() {
 }
 
 #[test]
+fn a_host_may_cancel_a_server_s_question_alone_where_a_closed_input_ended_a_tool_s_too() {
+    let moves = [gates(2), vec![Move::User(Deed::CloseInput)]].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
+    let plans = |session: &Session| -> Vec<_> {
+        let plans = session.lookalikes(session).filter(|(how, _)| *how == "with only its servers answered");
+        plans.map(|(_, plan)| plan.moves).collect()
+    };
+    session.situations[1].hooks.push("PermissionRequest(Read)".into());
+    session.situations[2].hooks.push("Elicitation".into());
+    assert!(plans(&session).is_empty());
+    session.situations[3].hooks.push("ElicitationResult(cancel)".into());
+    let round = vec![Move::Choose(Choice { label: "Cancel".to_owned(), typed: false }), Move::User(Deed::PutOff)];
+    assert_eq!(plans(&session), [[gates(2), round.clone(), round].concat()]);
+}
+
+#[test]
 fn a_twin_runs_again_when_it_strays_before_the_move_that_it_leaves_out() {
     let plan = Plan { start: Start::default(), moves: gates(3) };
     let (silent, mut runs) = (&plan.moves[2..], 0);

@@ -24,7 +24,7 @@ fn a_step_with_no_meaning_there_is_refused_with_its_line() {
         (STREAM, "", "{ select = 'Yes' }", "no cursor"),
         (STREAM, "", "{ keys = ['esc', 'ctrl-c'] }", "its only keys are"),
         (STREAM, "{ keys = ['ctrl-d'] },", "{ prompt = 'a' }", "has closed Claude's input"),
-        ("[claude]\nargs = ['-p', '--input-format=stream-json']", "", "{ keys = ['tab'] }", "its only keys are"),
+        ("[claude]\nargs = ['-p', '--input-format=stream-json']", "", "{ keys = ['up'] }", "its only keys are"),
         (ONE_SHOT, "", "{ prompt = 'a' }", "takes no input"),
         (ONE_SHOT, "", "{ keys = ['esc'] }", "takes no input"),
         (ONE_SHOT, "", "{ wait = 'blocked' }", "never blocked"),
@@ -121,4 +121,29 @@ fn a_kill_that_no_step_sent_says_nothing_of_claude() {
         steps = [{ wait = 'ended' }]";
     project.write("a.toml", format!("{kills}\n{ONE_SHOT}\nmode = 'bypassPermissions'"));
     project.run(&["a.toml"]).exits(3).says("a SIGKILL that no step sent");
+}
+
+#[test]
+fn a_host_can_answer_out_of_turn() {
+    let scenario = r#"
+        replies = [{ tools = [
+          { tool = "Read", input = { file_path = "{{home}}/outside.txt" } },
+          { tool = "Agent", input = { description = "asker", prompt = "Ask." }, replies = [
+            { tool = "mcp__probe__ask", input = { text = "Go ahead?", gate = "server" }, hold = "agent" },
+          ] },
+        ] }]
+        steps = [
+          { prompt = "go" }, { wait = "blocked", until = { held = "agent" }, concurrent = true },
+          { release = "agent" }, { wait = "blocked", until = "Elicitation" },
+          { keys = ["tab"] }, { choose = "Cancel" },
+          { wait = "blocked", until = { held = "server" }, expect = "ElicitationResult" },
+          { choose = "Yes" }, { wait = "active", until = "PostToolUse" },
+        ]
+        home."outside.txt" = "Words."
+        [claude]
+        headless = true
+        mcp = true
+        env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS = "1"
+        settings.permissions.allow = ["mcp__probe__ask"]"#;
+    Project::new().write("a.toml", scenario).run(&["a.toml", "--update"]).exits(0);
 }

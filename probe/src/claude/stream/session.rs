@@ -13,7 +13,7 @@ pub struct Session {
     said: Option<String>,
     /// Some releases say `idle` while a background agent works, where the others and the terminal say otherwise.
     agent_at_work: bool,
-    /// Oldest first, as a terminal shows them.
+    /// Oldest first, as a terminal shows them, until one is put off.
     questions: Vec<Question>,
     /// The host can answer nothing more. Claude fails each question, and does not say that it is withdrawn.
     closed: bool,
@@ -118,6 +118,12 @@ impl Session {
 
     pub fn move_cursor(&mut self, by: isize) {
         self.questions.iter_mut().take(1).for_each(|question| question.move_cursor(by));
+    }
+
+    /// A host, unlike a terminal, can answer in any order.
+    pub fn put_off(&mut self) {
+        let first = self.questions.len().min(1);
+        self.questions.rotate_left(first);
     }
 
     /// Picks the option at the cursor. Returns the answer, once the question has no more parts.
