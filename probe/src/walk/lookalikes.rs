@@ -3,20 +3,21 @@
 use super::moves::{Answer, Deed, Move};
 use super::plan::{HOOK, OwnHook, Plan};
 use super::session::Session;
-use super::situation::{COMMAND, Choice, Situation};
+use super::situation::{COMMAND, Situation};
 use hookstate::State;
 use std::iter::{repeat_n, zip};
 
 impl Session {
     /// Each with its name. `plainest` is this session without the silent moves that it can spare.
     pub(super) fn lookalikes(&self, plainest: &Session) -> impl Iterator<Item = (&'static str, Plan)> {
+        let open = self.with_its_input_open().unwrap_or_default();
         let kinds = [
             ("with its queue taken back", plainest.with_queue_taken_back().unwrap_or_default()),
             ("with a slow hook", self.with_a_slow_hook()),
             ("with its prompt refused", Vec::from_iter(self.with_its_prompt_refused())),
-            ("with its input open", self.with_its_input_open().unwrap_or_default()),
+            ("with its input open", open.clone()),
             ("with only its servers answered", Vec::from_iter(self.with_only_its_servers_answered())),
-            ("in a terminal", Vec::from_iter(self.in_a_terminal())),
+            ("in a terminal", self.in_a_terminal(&open)),
             ("with a dialog approved", Vec::from_iter(self.with_a_silent_answer_approving())),
             ("with an answer by a hook", self.with_an_answer_by_a_hook().unwrap_or_default()),
             ("with a command for its exit", Vec::from_iter(self.with_a_command_for_its_exit())),
@@ -121,16 +122,21 @@ impl Session {
     }
 
     /// Once the input is closed, Claude refuses each request by itself, and works on for as long as a background shell
-    /// runs. A hook could have refused them, or all but the last.
+    /// runs. A hook could have refused them, or all but the last. It could also have refused those that were open.
     fn with_its_input_open(&self) -> Option<Vec<Plan>> {
         let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
-        let [before, all] = [closed, self.plan.moves.len()].map(|step| self.count_by(step, "PermissionRequest"));
-        let refusing = |last| {
-            let mut plan = self.with(OwnHook::RefusesRequests(before + 1, last));
-            plan.moves[closed] = Move::Choose(Choice { label: "No".to_owned(), typed: false });
+        let free = self.situations[..=closed].iter().rposition(|now| now.state != State::Blocked)?;
+        let [answered, before, all] =
+            [free, closed, self.plan.moves.len()].map(|step| self.count_by(step, "PermissionRequest"));
+        let refusing = |(spared, last)| {
+            let mut plan = self.with(OwnHook::RefusesRequests(spared + 1, last));
+            plan.moves[closed] = Move::choose("No");
             plan
         };
-        Some((all.checked_sub(1)?..=all).map(refusing).collect())
+        let ranges = [(before, all.saturating_sub(1)), (before, all), (answered, all)];
+        let mut plans = Vec::from(ranges.map(refusing));
+        plans.dedup();
+        Some(plans)
     }
 
     /// Closing the input cancels the servers' questions, and fails the tools' in silence. A host could have cancelled
@@ -138,19 +144,37 @@ impl Session {
     fn with_only_its_servers_answered(&self) -> Option<Plan> {
         let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
         self.situations[closed + 1].hooks.iter().find(|hook| hook.contains("ElicitationResult"))?;
-        let cancel = Move::Choose(Choice { label: "Cancel".to_owned(), typed: false });
         // Each round passes one question at least.
         let asked = self.count_by(closed, "PermissionRequest") + self.count_by(closed, "Elicitation");
         let mut plan = self.plan.clone();
-        plan.moves.splice(closed..=closed, repeat_n([cancel, Move::User(Deed::PutOff)], asked).flatten());
+        plan.moves
+            .splice(closed..=closed, repeat_n([Move::choose("Cancel"), Move::User(Deed::PutOff)], asked).flatten());
         Some(plan)
     }
 
     /// No event or fixed word says which front end there is. Yet a host's interrupt stops the background agents and Esc
     /// does not, and some releases tell a host that they work for as long as a background shell runs.
-    fn in_a_terminal(&self) -> Option<Plan> {
-        let mut plan = self.plan.clone();
-        std::mem::take(&mut plan.start.headless).then_some(plan)
+    /// `open` are this session's plans with its input open, since a terminal has none to close.
+    fn in_a_terminal(&self, open: &[Plan]) -> Vec<Plan> {
+        let translated = |plan: &Plan| {
+            let moves = zip(&plan.moves, &self.situations).map(|(made, now)| made.in_a_terminal(now)).collect();
+            Plan { moves, start: plan.start.clone() }
+        };
+        let mut plans = vec![self.plan.clone(), translated(&self.plan)];
+        plans.extend(open.iter().map(translated));
+        // A terminal's dialog for a plan may take no feedback.
+        let refuses_a_plan = |(made, now): (&Move, &Situation)| {
+            *made == Move::choose("No") && now.dialog.iter().any(|dialog| dialog.kind == "plan")
+        };
+        plans.extend(zip(&self.plan.moves, &self.situations).rposition(refuses_a_plan).map(|index| {
+            let number = self.count_by(index, "PermissionRequest");
+            let mut plan = translated(&self.with(OwnHook::RefusesRequests(number, number)));
+            plan.moves.remove(index);
+            plan
+        }));
+        plans.retain_mut(|plan| std::mem::take(&mut plan.start.headless));
+        plans.dedup();
+        plans
     }
 
     /// At the last place where that is possible. That takes back commands too, so a second plan queues those again.

@@ -61,6 +61,21 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 impl Move {
+    pub(super) fn choose(label: &str) -> Move {
+        Move::Choose(Choice { label: label.to_owned(), typed: false })
+    }
+
+    /// What fires the same hooks there as this move of a host's. A plain No would end the turn.
+    pub(super) fn in_a_terminal(&self, now: &Situation) -> Move {
+        let (Move::Choose(choice), Some(dialog)) = (self, &now.dialog) else { return self.clone() };
+        match (dialog.kind.as_str(), choice.label.as_str()) {
+            ("permission", "No") => Move::User(Deed::Feedback),
+            ("permission" | "plan", label) if label.starts_with("Yes") => Move::choose("Yes"),
+            ("elicitation", "Cancel" | "No") => Move::User(Deed::Escape),
+            _ => self.clone(),
+        }
+    }
+
     pub(super) fn is_possible(&self, now: &Situation, headless: bool, made: &[Move]) -> bool {
         let since_launch = made.iter().rev().take_while(|earlier| **earlier != Move::User(Deed::Resume));
         let closed = since_launch.into_iter().any(|earlier| *earlier == Move::User(Deed::CloseInput));

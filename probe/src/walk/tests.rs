@@ -327,6 +327,29 @@ fn the_twin_of_any_headless_session_may_be_in_a_terminal() {
 }
 
 #[test]
+fn a_terminal_refuses_with_feedback_where_a_host_said_no_or_closed_the_input() {
+    for refusal in [Move::choose("No"), Move::User(Deed::CloseInput)] {
+        let start = Start { headless: true, ..Start::default() };
+        let mut session = hooked(&Plan { start, moves: [gates(1), vec![refusal]].concat() }, &[]);
+        let asked = &mut session.situations[1];
+        (asked.state, asked.dialog) =
+            (State::Blocked, Some(Question { kind: "permission".into(), choices: Vec::new() }));
+        let mut plans = session.lookalikes(&session).map(|(_, plan)| plan);
+        assert!(plans.any(|plan| !plan.start.headless && plan.moves[1] == Move::User(Deed::Feedback)));
+    }
+}
+
+#[test]
+fn a_hook_refuses_in_a_terminal_the_plan_that_a_host_refused() {
+    let start = Start { headless: true, ..Start::default() };
+    let mut session = hooked(&Plan { start, moves: [gates(1), vec![Move::choose("No")]].concat() }, &[]);
+    session.situations[1].dialog = Some(Question { kind: "plan".into(), choices: Vec::new() });
+    session.situations[1].hooks.push("PermissionRequest(ExitPlanMode)".into());
+    let start = Start { own_hook: Some(OwnHook::RefusesRequests(1, 1)), ..Start::default() };
+    assert!(session.lookalikes(&session).any(|(_, plan)| plan.start == start && plan.moves == gates(1)));
+}
+
+#[test]
 fn a_twin_may_approve_where_another_answer_fired_no_hook() {
     let [yes, no] = ["Yes", "No"].map(|label| Choice { label: label.to_owned(), typed: false });
     let answering = |choice: &Choice| vec![Move::User(Deed::Prompt), Move::Choose(choice.clone())];
@@ -399,7 +422,7 @@ fn a_host_may_cancel_a_server_s_question_alone_where_a_closed_input_ended_a_tool
     session.situations[2].hooks.push("Elicitation".into());
     assert!(plans(&session).is_empty());
     session.situations[3].hooks.push("ElicitationResult(cancel)".into());
-    let round = vec![Move::Choose(Choice { label: "Cancel".to_owned(), typed: false }), Move::User(Deed::PutOff)];
+    let round = vec![Move::choose("Cancel"), Move::User(Deed::PutOff)];
     assert_eq!(plans(&session), [[gates(2), round.clone(), round].concat()]);
 }
 
