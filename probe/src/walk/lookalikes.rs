@@ -153,8 +153,7 @@ impl Session {
     }
 
     /// No event or fixed word says which front end there is. Yet a host's interrupt stops the background agents and Esc
-    /// does not, and some releases tell a host that they work for as long as a background shell runs.
-    /// `open` are this session's plans with its input open, since a terminal has none to close.
+    /// does not. `open` are this session's plans with its input open, since a terminal has none to close.
     fn in_a_terminal(&self, open: &[Plan]) -> Vec<Plan> {
         let translated = |plan: &Plan| {
             let moves = zip(&plan.moves, &self.situations).map(|(made, now)| made.in_a_terminal(now)).collect();

@@ -147,3 +147,26 @@ fn a_host_can_answer_out_of_turn() {
         settings.permissions.allow = ["mcp__probe__ask"]"#;
     Project::new().write("a.toml", scenario).run(&["a.toml", "--update"]).exits(0);
 }
+
+#[test]
+fn a_background_shell_leaves_it_idle_on_a_release_that_says_running() {
+    let scenario = r#"
+        replies = [
+          { tool = "Bash", input = { command = "probe gate shell", run_in_background = true } },
+          { text = "Started.", hold = "first" },
+          { text = "Queued.", hold = "second" },
+          { text = "Over.", hold = "third" },
+        ]
+        steps = [
+          { prompt = "go" }, { wait = "active", until = [{ held = "shell" }, { held = "first" }] },
+          { prompt = "and then" }, { release = "first" }, { wait = "active", until = { held = "second" } },
+          { release = "second" }, { wait = "idle", expect = "Stop" },
+          { release = "shell" }, { wait = "active", until = { held = "third" } },
+          { release = "third" }, { wait = "idle", expect = "Stop" },
+        ]
+        [claude]
+        headless = true
+        settings.permissions.allow = ["Bash(probe gate:*)"]"#;
+    let project = Project::new();
+    project.write("a.toml", scenario).run(&["a.toml", "--update", "--claude", "2.1.159"]).exits(0).says(": 0 wrong, ");
+}

@@ -1,5 +1,6 @@
 //! The JSON stream of a headless session, from its host's side.
 
+mod background;
 mod question;
 mod session;
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! What the stream says of the session's state, and what a host sends.
 
-use super::question::Question;
-use crate::base::json;
+use super::{background::Background, question::Question};
 use crate::claude::{Dialog, screen::Reading};
 use hookstate::State;
 use serde_json::{Value, json};
@@ -11,8 +10,7 @@ pub struct Session {
     heard: bool,
     /// Claude's last word for its state, until the host has sent what must change it.
     said: Option<String>,
-    /// Some releases say `idle` while a background agent works, where the others and the terminal say otherwise.
-    agent_at_work: bool,
+    background: Background,
     /// Oldest first, as a terminal shows them, until one is put off.
     questions: Vec<Question>,
     /// The host can answer nothing more. Claude fails each question, and does not say that it is withdrawn.
@@ -27,13 +25,10 @@ impl Session {
     /// The stream also tells of hooks. Nothing here reads that.
     pub fn hear(&mut self, message: &Value) {
         self.heard = true;
+        self.background.hear(message);
         match message["type"].as_str() {
             Some("system") if message["subtype"] == "session_state_changed" => {
                 self.said = message["state"].as_str().map(str::to_owned);
-            }
-            Some("system") if message["subtype"] == "background_tasks_changed" => {
-                self.agent_at_work =
-                    json::items(&message["tasks"]).iter().any(|task| task["task_type"] == "local_agent");
             }
             Some("control_request") if !self.closed => self.questions.push(Question::new(message)),
             Some("control_cancel_request") => self.questions.retain(|question| question.id != message["request_id"]),
@@ -63,7 +58,8 @@ impl Session {
         }
         match (self.questions.first(), self.said.as_deref()) {
             (Some(question), _) => question.known().map(|()| State::Blocked),
-            (None, Some("idle")) if !self.agent_at_work => Ok(State::Idle),
+            (None, Some("idle")) if !self.background.agent_at_work() => Ok(State::Idle),
+            (None, Some("running")) if !self.closed && self.background.only_shells_run() => Ok(State::Idle),
             (None, Some("idle" | "running")) => Ok(State::Active),
             (None, Some(word)) => Err(format!("Claude's stream says \"{word}\" with no question open")),
             (None, None) => Err("Claude's stream has not said what state it is in".to_owned()),
@@ -112,6 +108,7 @@ impl Session {
     pub fn prompt(&mut self, text: &str) -> Value {
         // That `idle` is from before the prompt, and must not pass for the end of its turn.
         self.said.take_if(|word| word == "idle");
+        self.background.prompt();
         let message = json!({"role": "user", "content": [{"type": "text", "text": text}]});
         json!({"type": "user", "session_id": "", "message": message, "parent_tool_use_id": null})
     }

@@ -65,6 +65,35 @@ fn a_background_agent_keeps_it_active_and_a_background_shell_does_not() {
 }
 
 #[test]
+fn running_for_a_shell_alone_is_idle_once_the_turn_is_over_and_nothing_waits() {
+    let task =
+        |subtype: &str, kind: &str| json!({"type": "system", "subtype": subtype, "task_id": kind, "task_type": kind});
+    let (start, result) = (json!({"type": "system", "subtype": "init"}), json!({"type": "result"}));
+    let mut session = Session::default();
+    session.hear(&says("running"));
+    for (message, state) in [
+        (&result, State::Active),
+        (&task("task_started", "local_bash"), State::Active),
+        (&result, State::Idle),
+        (&task("task_started", "local_agent"), State::Active),
+        (&result, State::Active),
+        (&task("task_notification", "local_agent"), State::Active),
+        (&result, State::Active),
+        (&start, State::Active),
+        (&result, State::Idle),
+    ] {
+        session.hear(message);
+        assert_eq!(session.state(), Ok(state), "{message}");
+    }
+    session.prompt("go on");
+    assert_eq!(session.state(), Ok(State::Active));
+    [start, result].iter().for_each(|message| session.hear(message));
+    assert_eq!(session.state(), Ok(State::Idle));
+    session.close();
+    assert_eq!(session.state(), Ok(State::Active));
+}
+
+#[test]
 fn a_request_of_an_unknown_kind_has_no_state_and_no_answer() {
     let mut session = Session::default();
     session.hear(&json!({"type": "control_request", "request_id": "a", "request": {"subtype": "novel"}}));
