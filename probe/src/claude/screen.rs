@@ -135,7 +135,9 @@ fn spinner_row(above_input: &[&str]) -> Option<usize> {
 fn input_box(rows: &[&str]) -> Option<(usize, usize)> {
     let bottom = rows.iter().rposition(|row| is_rule(row))?;
     let top = rows[..bottom].iter().rposition(|row| is_rule(row))?;
-    rows[top + 1].starts_with(PROMPT_MARKS).then_some((top, bottom))
+    // Claude has lost count of the rows, and put the box's text on its edge.
+    let drawn_over = rows[bottom].chars().nth(2).is_some_and(|cell| !matches!(cell, '─' | '▔' | ' '));
+    (rows[top + 1].starts_with(PROMPT_MARKS) && !drawn_over).then_some((top, bottom))
 }
 
 /// Whether `text` is on the screen, however Claude wrapped it.

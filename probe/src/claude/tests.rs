@@ -34,6 +34,12 @@ fn a_dialog_quoted_in_the_transcript_is_no_dialog() {
 }
 
 #[test]
+fn an_input_box_whose_text_is_drawn_on_its_edge_is_not_taken_for_an_empty_one() {
+    let rows = ["❯ task", "", "● Done.", "", "RULE", "❯", "──/compact─ RULE", "  ⏸ plan mode on (shift+tab to cycle)"];
+    assert_eq!(read(&screen(&rows), "✳ Claude Code"), Reading::Unrecognised);
+}
+
+#[test]
 fn the_spinner_shows_work_when_the_title_does_not() {
     let working = |above: &str| {
         read(&screen(&[above, "RULE", "❯ typed", "RULE"]), "✳ Claude Code")
