@@ -12,7 +12,7 @@ const KEY_HINTS: &[&str] =
 const WAYS_DOWN: &[&str] = &["↓ to ", "Enter/↓ to "];
 /// Options that start so want words before Enter.
 const TEXT_FIELDS: &[&str] = &["Type something", "Tell Claude what to", "No, keep planning", "Type here to"];
-const BEHIND_TEXT: &str = "Send or clear your message to answer";
+const BEHIND_TEXT: [&str; 2] = ["Send or clear your message to answer", "It shows once you send or clear"];
 /// Rows with these change by themselves while the dialog stays the same one.
 const TICKING: &[&str] = &["automatically deny"];
 
@@ -82,9 +82,9 @@ impl Dialog {
     pub(super) fn behind_text(above_input: &[&str], declared: &Dialogs) -> Option<Dialog> {
         let rows = above_input.rsplit(|row| is_rule(row)).next()?;
         let known = wording::identify(rows, declared);
+        let is_hint = |row: &&str| BEHIND_TEXT.iter().any(|words| row.contains(words));
         // A notice can stand in between.
-        let hinted =
-            above_input.iter().rev().filter(|row| !row.is_empty()).take(2).any(|row| row.contains(BEHIND_TEXT));
+        let hinted = above_input.iter().rev().filter(|row| !row.is_empty()).take(2).any(is_hint);
         // The suggestions for a slash command take the hint's place. The transcript's rows would start at the margin.
         let suggests = matches!(known, Some((_, Role::Question)))
             && rows.iter().all(|row| row.is_empty() || row.starts_with([' ', '╌']))

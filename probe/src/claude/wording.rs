@@ -55,6 +55,7 @@ const TITLES: &[(&str, Role, &[&str])] = &[
 
 /// Known by lower-case wording anywhere in them. The first match wins.
 const WORDS: &[(&str, Role, &str)] = &[
+    ("unshown", Role::Question, "it shows once you send or clear"),
     ("settings-warning", Role::Question, "settings warning"),
     ("settings-warning", Role::Question, "settings error"),
     ("bypass-consent", Role::Question, "running in bypass permissions mode"),

@@ -121,6 +121,17 @@ fn a_screen_that_claude_has_lost_track_of_is_drawn_again() {
 }
 
 #[test]
+fn a_plan_that_is_only_announced_while_the_user_types_is_blocked() {
+    let typing = "replies = [{ tool = 'ExitPlanMode', hold = true }]
+        steps = [
+          { prompt = 'go' }, { wait = 'active' }, { type = 'and then' }, { release = true }, { wait = 'blocked' },
+          { keys = ['ctrl-u'] }, { wait = 'blocked', until = { screen = 'Exit plan mode?' } },
+        ]
+        claude.mode = 'plan'";
+    assert_eq!(seen(typing, NEWEST), ["active", "blocked unshown", "blocked plan"]);
+}
+
+#[test]
 fn an_unknown_dialog_is_blocked_and_never_answered() {
     assert_eq!(seen(&format!("{UNKNOWN}]"), NEWEST), ["blocked permissions", "blocked unknown", "blocked unknown"]);
     let project = Project::new();
