@@ -21,7 +21,7 @@ pub struct Suspect {
 struct Pursuit<'a> {
     walker: Walker<'a>,
     cause: &'a Cause,
-    jobs: usize,
+    jobs: &'a dyn Fn() -> usize,
 }
 
 impl Laboratory for Pursuit<'_> {
@@ -29,9 +29,10 @@ impl Laboratory for Pursuit<'_> {
     type Error = anyhow::Error;
 
     fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Option<(usize, Walked)>>> {
-        parallel::map(self.jobs, plans, |plan| {
-            let walked = self.walker.follow(&self.cause.name(), plan)?;
-            Ok(self.walker.may_show(&walked, self.cause)?.map(|step| (step, walked)))
+        let Pursuit { walker, cause, jobs } = *self;
+        parallel::map(jobs(), plans, |plan| {
+            let walked = walker.follow(&cause.name(), plan)?;
+            Ok(walker.may_show(&walked, cause)?.map(|step| (step, walked)))
         })
     }
 
@@ -48,8 +49,8 @@ impl Suspect {
         self.sessions.sort_by_key(|(name, session)| (session.plan.moves.len(), name.clone()));
     }
 
-    /// With up to `jobs` runs at once. What it has shrunk stays shrunk when it is interrupted.
-    pub fn pursue(&mut self, walker: Walker, jobs: usize) -> Result<()> {
+    /// `jobs` says how many runs it may have at once, for now. What it has shrunk stays shrunk when it is interrupted.
+    pub fn pursue(&mut self, walker: Walker, jobs: &dyn Fn() -> usize) -> Result<()> {
         let (cause, name) = (&self.cause, self.cause.name());
         for (_, session) in self.sessions.iter_mut().take(ATTEMPTS) {
             walk::shrink(session, &mut Pursuit { walker, cause, jobs })?;

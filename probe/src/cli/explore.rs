@@ -8,6 +8,7 @@ use crate::verdict::{Found, Report, Shard, Status};
 use crate::{install::Wanted, scenario::Length, store::Store};
 use anyhow::{Context, Result};
 use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{fs, num::NonZero, path::PathBuf, sync::Mutex};
 
@@ -91,11 +92,14 @@ impl Explore {
         let pursued = searched.and_then(|()| {
             let progress = Progress::counting(haul.suspects.len());
             let at_once = (jobs / JOBS_OF_A_CAUSE).min(haul.suspects.len()).max(1);
+            // The last causes get the jobs of those that are done.
+            let left = AtomicUsize::new(haul.suspects.len());
             let mut shortest_first: Vec<_> = haul.suspects.iter_mut().collect();
             shortest_first.sort_by_key(|suspect| suspect.sessions[0].1.plan.moves.len());
             let writing = Mutex::new(());
             parallel::map(at_once, shortest_first, |suspect| {
-                suspect.pursue(walker, jobs / at_once)?;
+                suspect.pursue(walker, &|| jobs / left.load(Relaxed).min(at_once))?;
+                left.fetch_sub(1, Relaxed);
                 let _alone = writing.lock();
                 let file = suspect.confirmed.as_ref().map(|_| self.write(suspect, &origin)).transpose()?;
                 let place = file.map_or("it did not come again".to_owned(), |found| found.file.display().to_string());

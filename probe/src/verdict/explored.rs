@@ -6,6 +6,8 @@ use hookstate::State;
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, fmt, path::PathBuf};
 
+const PROMPT: &str = "UserPromptSubmit";
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Explored {
     pub seeds: BTreeSet<u64>,
@@ -68,7 +70,13 @@ impl Judgement {
 
 impl Cause {
     pub fn of(miss: &Diagnosis) -> Cause {
-        Cause { truth: miss.truth, shown: miss.shown.clone(), after: miss.cause.first().cloned().unwrap_or_default() }
+        let deciding = miss.cause.first().map_or("", String::as_str);
+        // A prompt that overtakes a turn's end is one fault, whichever of the two happened to change the state.
+        let overtaken = |pair: &[String]| pair[0] == PROMPT && pair[1].starts_with(deciding);
+        let late = miss.in_a_race
+            && matches!(deciding, "Interrupt" | "StopFailure")
+            && miss.last_hooks.windows(2).any(overtaken);
+        Cause { truth: miss.truth, shown: miss.shown.clone(), after: if late { PROMPT } else { deciding }.to_owned() }
     }
 
     /// Whether a scenario has this miss. Its checkpoints stand further apart than a session's, so the event may differ.
@@ -101,6 +109,16 @@ mod tests {
         let name = |shown: &str| Cause { truth: State::Idle, shown: shown.to_owned(), after: "Stop".to_owned() }.name();
         let names = ["../busy", "🤖", ""].map(|shown| name(shown).replace("-while-idle-after-Stop", ""));
         assert_eq!(names, ["busy", "u1f916", "nothing"]);
+    }
+
+    #[test]
+    fn a_prompt_that_overtakes_a_turn_s_end_is_the_cause_though_the_end_changed_the_state() {
+        let after = |race: bool| {
+            let fields = json!({"class": "bug", "step": 1, "truth": "active", "shown": "idle", "cause": ["Interrupt"],
+                "last_hooks": ["UserPromptSubmit", "Interrupt(stop)"], "unsubscribed": [], "in_a_race": race});
+            Cause::of(&serde_json::from_value(fields).unwrap()).after
+        };
+        assert_eq!([after(true), after(false)], ["UserPromptSubmit", "Interrupt"]);
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! The fewest moves that still show a miss.
 
-use super::moves::{Answer, Move};
+use super::moves::{Answer, Deed, Move};
 use super::plan::Plan;
 use super::session::Session;
 use std::{collections::BTreeSet, ops::Range};
+
+/// Up to this many last moves are tried with nothing but a prompt before them.
+const TAILS: usize = 4;
 
 /// If a plan seems to show the miss: the number of moves that it took to, and its run.
 type Shown<Run> = Option<(usize, Run)>;
@@ -61,14 +64,17 @@ pub fn shrink<L: Laboratory>(best: &mut Session, laboratory: &mut L) -> Result<(
 }
 
 /// The likeliest to save much come first. The last move stays: the miss is the session's first, so needs it.
-fn rounds(session: &Session) -> [Vec<Cut>; 3] {
+fn rounds(session: &Session) -> [Vec<Cut>; 4] {
     let moves = &session.plan.moves;
     let windows = |size: usize| (size..moves.len()).rev().map(move |end| Cut::Moves(end - size..end));
     let batches = moves.iter().enumerate().filter(|(_, made)| made.calls().len() > 1);
     let calls =
         batches.flat_map(|(of_move, made)| (0..made.calls().len()).map(move |place| Cut::Call { of_move, place }));
     let single = windows(1).chain(calls).chain([Cut::Mode, Cut::Headless, Cut::Foreground]);
-    [vec![Cut::Moves(0..session.last_fresh_start())], single.collect(), windows(2).collect()]
+    // Most misses need only a prompt and the last few moves, and such plans are the quickest to try.
+    let prompted = moves.iter().position(|made| *made == Move::User(Deed::Prompt)).map_or(moves.len(), |at| at + 1);
+    let middles = (prompted + 1..moves.len()).rev().take(TAILS).map(|end| Cut::Moves(prompted..end));
+    [middles.collect(), vec![Cut::Moves(0..session.last_fresh_start())], single.collect(), windows(2).collect()]
 }
 
 impl Plan {

@@ -183,6 +183,19 @@ proptest! {
 }
 
 #[test]
+fn shrinking_tries_no_long_plan_where_a_prompt_and_the_last_moves_will_do() {
+    let plan = |moves: &[Move]| Plan { start: Start::default(), moves: [&[Move::User(Deed::Prompt)], moves].concat() };
+    let (all, mut longest) = (gates(15), 0);
+    let (mut best, needed) = (session_of(&plan(&all)), plan(&all[13..]));
+    let attempt = |tried: &Plan| {
+        longest = longest.max(tried.moves.len());
+        Ok(needed.moves.iter().all(|it| tried.moves.contains(it)))
+    };
+    shrink(&mut best, &mut table(attempt)).unwrap();
+    assert_eq!((best.plan, longest), (needed, 5));
+}
+
+#[test]
 fn shrinking_takes_calls_out_of_a_batch() {
     let reply = |tools: &[Tool]| {
         Move::Reply(MAIN.into(), Answer::Calls(tools.iter().map(|&tool| Call { tool, number: 1 }).collect()))
