@@ -26,12 +26,30 @@ impl Haul {
         self.explored.reached.extend(guide.memory.reached);
         for (step, cause) in case.judgement.first_misses().map(|miss| (miss.step, Cause::of(miss))) {
             let place = self.suspects.binary_search_by_key(&&cause, |suspect| &suspect.cause).unwrap_or_else(|place| {
-                self.suspects.insert(place, Suspect { cause: cause.clone(), sessions: Vec::new(), confirmed: None });
+                let suspect = Suspect { cause: cause.clone(), sessions: Vec::new(), confirmed: None, taken: false };
+                self.suspects.insert(place, suspect);
                 place
             });
             self.suspects[place].add(case.scenario.clone(), guide.session.clone().up_to(step));
         }
         self.cases.push(case);
+    }
+
+    /// A copy to pursue, since the search may go on meanwhile. The shortest comes first.
+    pub fn take_suspect(&mut self) -> Option<Suspect> {
+        let left = self.suspects.iter_mut().filter(|suspect| !suspect.taken);
+        let suspect = left.min_by_key(|suspect| suspect.sessions[0].1.plan.moves.len())?;
+        suspect.taken = true;
+        Some(suspect.clone())
+    }
+
+    /// A miss that has not come again gets another try with the sessions that have shown it since.
+    pub fn put_back(&mut self, mut pursued: Suspect) {
+        let Some(kept) = self.suspects.iter_mut().find(|kept| kept.cause == pursued.cause) else { return };
+        kept.sessions.retain(|(name, _)| pursued.sessions.iter().all(|(known, _)| known != name));
+        pursued.taken = pursued.confirmed.is_some() || kept.sessions.is_empty();
+        kept.sessions.drain(..).for_each(|(name, session)| pursued.add(name, session));
+        *kept = pursued;
     }
 
     /// A miss that no second run shows accuses nobody, and its sessions could not be told.
@@ -44,6 +62,33 @@ impl Haul {
                 case.findings.push(Finding::Failure { failure, hooks: Vec::new() });
                 (case.status, case.judgement) = (Status::CouldNotTell, Default::default());
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_session_that_comes_during_a_pursuit_is_kept_and_gives_an_unconfirmed_miss_another_try() {
+        for confirmed in [None, Some(String::new())] {
+            let plan = json!({"start": {"headless": false, "foreground": false}, "moves": []});
+            let session = || serde_json::from_value(json!({"plan": plan, "situations": []})).unwrap();
+            let cause = Cause { truth: hookstate::State::Idle, shown: "active".into(), after: "Stop".into() };
+            let mut haul = Haul::new(0);
+            haul.suspects.push(Suspect {
+                cause,
+                sessions: vec![("a".into(), session())],
+                confirmed: None,
+                taken: false,
+            });
+            let pursued = haul.take_suspect().unwrap();
+            haul.suspects[0].add("b".into(), session());
+            assert!(haul.take_suspect().is_none());
+            haul.put_back(Suspect { confirmed: confirmed.clone(), ..pursued });
+            assert_eq!((haul.suspects[0].sessions.len(), haul.take_suspect().is_some()), (2, confirmed.is_none()));
         }
     }
 }

@@ -21,4 +21,4 @@ pub use room::fit;
 pub use runner::Runner;
 pub use search::Search;
 pub use suspect::Suspect;
-pub use walker::Walker;
+pub use walker::{Walked, Walker};

@@ -5,6 +5,7 @@ use crate::base::parallel;
 use crate::verdict::{Judgement, Shard};
 use crate::walk::{Guide, Memory};
 use anyhow::Result;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 /// Sessions run in lanes, and each learns from those before it in its own lane only. So a session is the same
@@ -35,8 +36,14 @@ impl Search {
         self.deadline.is_none_or(|deadline| Instant::now() < deadline)
     }
 
-    /// Gives each session to `take` as it ends, with its name.
-    pub fn run(&self, walker: Walker, take: impl Fn(String, Walked, Judgement) -> Result<()> + Sync) -> Result<()> {
+    /// Gives each session to `take` as it ends, with its name. The last can take minutes to judge, so `follow_up` starts
+    /// as soon as a job is free, and once more at the end. It can ask how many jobs are free.
+    pub fn run(
+        &self,
+        walker: Walker,
+        take: impl Fn(String, Walked, Judgement) -> Result<()> + Sync,
+        follow_up: impl Fn(&(dyn Fn() -> usize + Sync)) -> Result<()> + Sync,
+    ) -> Result<()> {
         let run_lane = |lane: Vec<usize>| {
             let mut memory = Memory::default();
             for number in lane.into_iter().take_while(|_| self.has_time()) {
@@ -50,7 +57,15 @@ impl Search {
             }
             Ok(())
         };
-        parallel::map(room::fit(walker.runner.jobs)?, self.lanes(), run_lane).map(drop)
+        let jobs = room::fit(walker.runner.jobs)?;
+        let free = AtomicUsize::new(jobs);
+        let follow_up = || follow_up(&|| free.load(Relaxed));
+        parallel::map(jobs, self.lanes().map(Some).chain([None]), |lane| {
+            let Some(lane) = lane else { return follow_up() };
+            free.fetch_sub(1, Relaxed);
+            run_lane(lane).inspect(|()| _ = free.fetch_add(1, Relaxed))
+        })?;
+        follow_up()
     }
 }
 

@@ -10,12 +10,15 @@ use std::path::PathBuf;
 /// A miss that this many sessions do not show again is down to timing.
 const ATTEMPTS: usize = 3;
 
+#[derive(Clone)]
 pub struct Suspect {
     pub cause: Cause,
     /// By name, each up to its miss.
     pub sessions: Vec<(String, Session)>,
     /// The scenario that showed it again.
     pub confirmed: Option<String>,
+    /// It is being pursued, or has been.
+    pub taken: bool,
 }
 
 struct Pursuit<'a> {

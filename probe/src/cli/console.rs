@@ -61,6 +61,12 @@ impl Progress {
         progress
     }
 
+    /// One that the total did not count.
+    pub fn extra_step(&self, line: String) {
+        self.0.inc_length(1);
+        self.step(line);
+    }
+
     pub fn step(&self, line: String) {
         if self.0.is_hidden() {
             note(&line);

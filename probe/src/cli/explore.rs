@@ -2,7 +2,7 @@ use super::console::{self, Progress};
 use super::options::{self, Judged, Reports};
 use super::{host::Host, traces::Traces};
 use crate::base::{files, interrupt, parallel};
-use crate::batch::{Haul, Runner, Search, Suspect, Walker};
+use crate::batch::{Haul, Runner, Search, Suspect, Walked, Walker};
 use crate::report::{terminal, viewer::Timeline};
 use crate::verdict::{Found, Report, Shard, Status};
 use crate::{install::Wanted, scenario::Length, store::Store};
@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
-use std::{fs, num::NonZero, path::PathBuf, sync::Mutex};
+use std::{fs, iter, num::NonZero, path::PathBuf, sync::Mutex};
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Few causes are shrunk at once, so that the first scenarios come early.
@@ -73,7 +73,8 @@ impl Explore {
             _ => Progress::spinning("Searching".to_owned()),
         };
         let haul = Mutex::new(Haul::new(search.seed));
-        let searched = search.run(walker, |name, walked, judgement| {
+        let held = || haul.lock().expect("no panic while it is held");
+        let take = |name: String, walked: Walked, judgement| {
             let mut case = walked.case(&name, version, judgement);
             let trace = walked.runs.shown();
             if case.status <= Status::CouldNotTell {
@@ -82,35 +83,35 @@ impl Explore {
                 case.kept = self.traces.keep(&host, &case, trace, Some(&walked.scenario()));
             }
             progress.step(terminal::case_line(&case));
-            haul.lock().expect("no panic while it is held").add(case, walked);
+            held().add(case, walked);
             Ok(())
+        };
+        let (origin, at_work) =
+            (format!("probe explore --claude {version} --seed {}", search.seed), AtomicUsize::new(0));
+        let pursued = search.run(walker, take, |free| {
+            parallel::map((jobs / JOBS_OF_A_CAUSE).max(1), iter::from_fn(|| held().take_suspect()), |mut suspect| {
+                progress.extra_step(format!("{:>14} {}", "shrinking", suspect.cause));
+                at_work.fetch_add(1, Relaxed);
+                let pursued = suspect.pursue(walker, &|| (free() / at_work.load(Relaxed)).max(1));
+                at_work.fetch_sub(1, Relaxed);
+                // It stays locked, so that two causes do not pick one file.
+                let mut haul = held();
+                haul.put_back(suspect.clone());
+                pursued?;
+                let file = suspect.confirmed.as_ref().map(|_| self.write(&suspect, &origin)).transpose()?;
+                let place = file.map_or("it did not come again".to_owned(), |found| found.file.display().to_string());
+                progress.extra_step(format!("{:>14} {}: {place}", "shrunk", suspect.cause));
+                Ok(())
+            })
+            .map(drop)
         });
         drop(progress);
 
         let mut haul = haul.into_inner().expect("no panic while it is held");
-        let origin = format!("probe explore --claude {version} --seed {}", search.seed);
-        let pursued = searched.and_then(|()| {
-            let progress = Progress::counting(haul.suspects.len());
-            let at_once = (jobs / JOBS_OF_A_CAUSE).min(haul.suspects.len()).max(1);
-            // The last causes get the jobs of those that are done.
-            let left = AtomicUsize::new(haul.suspects.len());
-            let mut shortest_first: Vec<_> = haul.suspects.iter_mut().collect();
-            shortest_first.sort_by_key(|suspect| suspect.sessions[0].1.plan.moves.len());
-            let writing = Mutex::new(());
-            parallel::map(at_once, shortest_first, |suspect| {
-                suspect.pursue(walker, &|| jobs / left.load(Relaxed).min(at_once))?;
-                left.fetch_sub(1, Relaxed);
-                let _alone = writing.lock();
-                let file = suspect.confirmed.as_ref().map(|_| self.write(suspect, &origin)).transpose()?;
-                let place = file.map_or("it did not come again".to_owned(), |found| found.file.display().to_string());
-                progress.step(format!("{:>14} {}: {place}", "shrunk", suspect.cause));
-                Ok(())
-            })
-        });
         if pursued.is_ok() {
             haul.withdraw_unconfirmed();
         } else if interrupt::check().is_ok() && haul.suspects.is_empty() {
-            return pursued.map(|_| Status::CouldNotTell);
+            return pursued.map(|()| Status::CouldNotTell);
         }
         haul.explored.found =
             haul.suspects.iter().map(|suspect| self.write(suspect, &origin)).collect::<Result<_>>()?;
