@@ -15,7 +15,6 @@ mod walker;
 pub use build::Build;
 pub use collector::{Collected, Collector};
 pub use compare::Comparison;
-pub use haul::Haul;
 pub use plan::{Planned, overlapping, plan};
 pub use room::fit;
 pub use runner::Runner;

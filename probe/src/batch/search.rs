@@ -1,16 +1,18 @@
-//! Which sessions a search runs, and in which order.
+//! Which sessions a search runs, in which order, and when their misses are shrunk.
 
-use super::{room, walker::Walked, walker::Walker};
+use super::{haul::Haul, room, suspect::Suspect, walker::Walked, walker::Walker};
 use crate::base::parallel;
-use crate::verdict::{Judgement, Shard};
+use crate::verdict::{Case, Judgement, Shard};
 use crate::walk::{Guide, Memory};
 use anyhow::Result;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+use std::{iter, sync::Mutex, time::Instant};
 
 /// Sessions run in lanes, and each learns from those before it in its own lane only. So a session is the same
 /// whatever the jobs and the shards. This many lanes take turns, and each has this many sessions.
 const LANE: usize = 10;
+/// Few causes are shrunk at once, so that the first scenarios come early.
+const JOBS_OF_A_CAUSE: usize = 3;
 
 pub struct Search {
     pub seed: u64,
@@ -36,14 +38,17 @@ impl Search {
         self.deadline.is_none_or(|deadline| Instant::now() < deadline)
     }
 
-    /// Gives each session to `take` as it ends, with its name. The last can take minutes to judge, so `follow_up` starts
-    /// as soon as a job is free, and once more at the end. It can ask how many jobs are free.
+    /// Runs the sessions and shrinks their misses. What it has gathered comes back even when it is cut short.
+    /// No two calls of `shrunk` overlap, so two causes cannot pick one file.
     pub fn run(
         &self,
         walker: Walker,
-        take: impl Fn(String, Walked, Judgement) -> Result<()> + Sync,
-        follow_up: impl Fn(&(dyn Fn() -> usize + Sync)) -> Result<()> + Sync,
-    ) -> Result<()> {
+        case_of: impl Fn(&str, &Walked, Judgement) -> Case + Sync,
+        shrinking: impl Fn(&Suspect) + Sync,
+        shrunk: impl Fn(&Suspect) -> Result<()> + Sync,
+    ) -> (Haul, Result<()>) {
+        let haul = Mutex::new(Haul::new(self.seed));
+        let held = || haul.lock().expect("no panic while it is held");
         let run_lane = |lane: Vec<usize>| {
             let mut memory = Memory::default();
             for number in lane.into_iter().take_while(|_| self.has_time()) {
@@ -52,20 +57,35 @@ impl Search {
                 guide.session.plan.start.headless &= !walker.examiner.needs_a_terminal();
                 let walked = walker.walk(&name, guide)?;
                 memory = walked.guide.memory.clone();
-                let judgement = walker.judge(&name, &walked)?;
-                take(name, walked, judgement)?;
+                let case = case_of(&name, &walked, walker.judge(&name, &walked)?);
+                held().add(case, walked);
             }
             Ok(())
         };
-        let jobs = room::fit(walker.runner.jobs)?;
-        let free = AtomicUsize::new(jobs);
-        let follow_up = || follow_up(&|| free.load(Relaxed));
-        parallel::map(jobs, self.lanes().map(Some).chain([None]), |lane| {
-            let Some(lane) = lane else { return follow_up() };
-            free.fetch_sub(1, Relaxed);
-            run_lane(lane).inspect(|()| _ = free.fetch_add(1, Relaxed))
-        })?;
-        follow_up()
+        let outcome = room::fit(walker.runner.jobs).and_then(|jobs| {
+            let (free, at_work) = (AtomicUsize::new(jobs), AtomicUsize::new(0));
+            let pursue = |mut suspect: Suspect| {
+                shrinking(&suspect);
+                at_work.fetch_add(1, Relaxed);
+                let pursued = suspect.pursue(walker, &|| (free.load(Relaxed) / at_work.load(Relaxed)).max(1));
+                at_work.fetch_sub(1, Relaxed);
+                let mut haul = held();
+                haul.put_back(suspect.clone());
+                pursued.and_then(|()| shrunk(&suspect))
+            };
+            let pursue_all = || {
+                let suspects = iter::from_fn(|| held().take_suspect());
+                parallel::map((jobs / JOBS_OF_A_CAUSE).max(1), suspects, pursue).map(drop)
+            };
+            // The last sessions can take minutes to judge, so shrinking starts as soon as a job has none left.
+            parallel::map(jobs, self.lanes().map(Some).chain([None]), |lane| {
+                let Some(lane) = lane else { return pursue_all() };
+                free.fetch_sub(1, Relaxed);
+                run_lane(lane).inspect(|()| _ = free.fetch_add(1, Relaxed))
+            })?;
+            pursue_all()
+        });
+        (haul.into_inner().expect("no panic while it is held"), outcome)
     }
 }
 

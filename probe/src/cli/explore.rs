@@ -1,20 +1,17 @@
 use super::console::{self, Progress};
 use super::options::{self, Judged, Reports};
 use super::{host::Host, traces::Traces};
-use crate::base::{files, interrupt, parallel};
-use crate::batch::{Haul, Runner, Search, Suspect, Walked, Walker};
+use crate::base::{files, interrupt};
+use crate::batch::{Runner, Search, Suspect, Walked, Walker};
 use crate::report::{terminal, viewer::Timeline};
 use crate::verdict::{Found, Report, Shard, Status};
 use crate::{install::Wanted, scenario::Length, store::Store};
 use anyhow::{Context, Result};
 use std::hash::{BuildHasher, RandomState};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
-use std::{fs, iter, num::NonZero, path::PathBuf, sync::Mutex};
+use std::{fs, num::NonZero, path::PathBuf};
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
-/// Few causes are shrunk at once, so that the first scenarios come early.
-const JOBS_OF_A_CAUSE: usize = 3;
 
 /// Search for sessions that a reducer or tracker gets wrong, and write each as a short scenario
 #[derive(clap::Args)]
@@ -72,10 +69,8 @@ impl Explore {
             Some(_) if search.deadline.is_none() => Progress::counting(search.lanes().flatten().count()),
             _ => Progress::spinning("Searching".to_owned()),
         };
-        let haul = Mutex::new(Haul::new(search.seed));
-        let held = || haul.lock().expect("no panic while it is held");
-        let take = |name: String, walked: Walked, judgement| {
-            let mut case = walked.case(&name, version, judgement);
+        let case_of = |name: &str, walked: &Walked, judgement| {
+            let mut case = walked.case(name, version, judgement);
             let trace = walked.runs.shown();
             if case.status <= Status::CouldNotTell {
                 case.timeline =
@@ -83,31 +78,19 @@ impl Explore {
                 case.kept = self.traces.keep(&host, &case, trace, Some(&walked.scenario()));
             }
             progress.step(terminal::case_line(&case));
-            held().add(case, walked);
+            case
+        };
+        let origin = format!("probe explore --claude {version} --seed {}", search.seed);
+        let shrinking = |suspect: &Suspect| progress.extra_step(format!("{:>14} {}", "shrinking", suspect.cause));
+        let shrunk = |suspect: &Suspect| {
+            let file = suspect.confirmed.as_ref().map(|_| self.write(suspect, &origin)).transpose()?;
+            let place = file.map_or("it did not come again".to_owned(), |found| found.file.display().to_string());
+            progress.extra_step(format!("{:>14} {}: {place}", "shrunk", suspect.cause));
             Ok(())
         };
-        let (origin, at_work) =
-            (format!("probe explore --claude {version} --seed {}", search.seed), AtomicUsize::new(0));
-        let pursued = search.run(walker, take, |free| {
-            parallel::map((jobs / JOBS_OF_A_CAUSE).max(1), iter::from_fn(|| held().take_suspect()), |mut suspect| {
-                progress.extra_step(format!("{:>14} {}", "shrinking", suspect.cause));
-                at_work.fetch_add(1, Relaxed);
-                let pursued = suspect.pursue(walker, &|| (free() / at_work.load(Relaxed)).max(1));
-                at_work.fetch_sub(1, Relaxed);
-                // It stays locked, so that two causes do not pick one file.
-                let mut haul = held();
-                haul.put_back(suspect.clone());
-                pursued?;
-                let file = suspect.confirmed.as_ref().map(|_| self.write(&suspect, &origin)).transpose()?;
-                let place = file.map_or("it did not come again".to_owned(), |found| found.file.display().to_string());
-                progress.extra_step(format!("{:>14} {}: {place}", "shrunk", suspect.cause));
-                Ok(())
-            })
-            .map(drop)
-        });
+        let (mut haul, pursued) = search.run(walker, case_of, shrinking, shrunk);
         drop(progress);
 
-        let mut haul = haul.into_inner().expect("no panic while it is held");
         if pursued.is_ok() {
             haul.withdraw_unconfirmed();
         } else if interrupt::check().is_ok() && haul.suspects.is_empty() {
