@@ -15,7 +15,7 @@ impl Session {
             ("with its queue taken back", plainest.with_queue_taken_back().unwrap_or_default()),
             ("with a slow hook", self.with_a_slow_hook()),
             ("with its prompt refused", Vec::from_iter(self.with_its_prompt_refused())),
-            ("with its input open", open.clone()),
+            ("with its input open", open.iter().map(|plan| self.with_later_questions_cancelled(plan)).collect()),
             ("with only its servers answered", Vec::from_iter(self.with_only_its_servers_answered())),
             ("in a terminal", self.in_a_terminal(&open)),
             ("with a dialog approved", Vec::from_iter(self.with_a_silent_answer_approving())),
@@ -29,7 +29,7 @@ impl Session {
     /// A dialog that no hook announces looks like a call whose `PreToolUse` hook takes its time. It may be any of
     /// those that started with it or since, so there is a plan for each, the latest first, and one for all.
     fn with_a_slow_hook(&self) -> Vec<Plan> {
-        let open = self.situations.iter().rposition(|now| now.state != State::Blocked).map_or(0, |last| last + 1);
+        let open = self.last_unblocked(self.situations.len() - 1).map_or(0, |last| last + 1);
         let (before, since) = self.situations.split_at(open);
         let earlier = before.iter().flat_map(Situation::calls_started).count();
         let tools: Vec<_> = before.iter().chain(since).flat_map(Situation::calls_started).collect();
@@ -47,6 +47,22 @@ impl Session {
     /// The hooks of that event up to that checkpoint.
     fn count_by(&self, step: usize, event: &str) -> usize {
         self.situations[..=step].iter().flat_map(|now| &now.hooks).filter(|hook| hook.contains(event)).count()
+    }
+
+    /// The last checkpoint up to that one where no dialog was open.
+    fn last_unblocked(&self, step: usize) -> Option<usize> {
+        self.situations[..=step].iter().rposition(|now| now.state != State::Blocked)
+    }
+
+    fn last_move_that_is(&self, deed: Deed) -> Option<usize> {
+        self.plan.moves.iter().rposition(|made| *made == Move::User(deed))
+    }
+
+    /// A host's moves that cancel the servers' questions at that checkpoint, wherever they stand in line.
+    fn cancelling(&self, step: usize) -> impl Iterator<Item = Move> {
+        // Each round passes one question at least.
+        let asked = self.count_by(step, "PermissionRequest") + self.count_by(step, "Elicitation");
+        repeat_n([Move::choose("Cancel"), Move::User(Deed::PutOff)], asked).flatten()
     }
 
     fn with(&self, hook: OwnHook) -> Plan {
@@ -88,7 +104,7 @@ impl Session {
         let mut answers = (self.last_fresh_start()..plan.moves.len()).rev().filter(answers);
         let last = answers.next()?;
         let silent = answers.find(|index| situations[index + 1].hooks.is_empty())?;
-        let free = situations[..silent].iter().rposition(|now| now.state != State::Blocked)?;
+        let free = self.last_unblocked(silent.checked_sub(1)?)?;
         let allows = matches!(&plan.moves[last], Move::Choose(choice) if choice.label.starts_with("Yes"));
         let answering = |number| {
             let mut plan = self.with(OwnHook::AnswersRequest { number, allows });
@@ -102,7 +118,7 @@ impl Session {
 
     /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook.
     fn with_a_command_for_its_exit(&self) -> Option<Plan> {
-        let exit = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::Exit))?;
+        let exit = self.last_move_that_is(Deed::Exit)?;
         self.situations[exit + 1].dialog.as_ref()?;
         let mut plan = self.plan.clone();
         plan.moves[exit] = Move::User(Deed::Shell);
@@ -122,10 +138,10 @@ impl Session {
     }
 
     /// Once the input is closed, Claude refuses each request by itself, and works on for as long as a background shell
-    /// runs. A hook could have refused them, or all but the last. It could also have refused those that were open.
+    /// runs. A hook could have refused all but the last, or those from any one on, even one that was open by then.
     fn with_its_input_open(&self) -> Option<Vec<Plan>> {
-        let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
-        let free = self.situations[..=closed].iter().rposition(|now| now.state != State::Blocked)?;
+        let closed = self.last_move_that_is(Deed::CloseInput)?;
+        let free = self.last_unblocked(closed)?;
         let [answered, before, all] =
             [free, closed, self.plan.moves.len()].map(|step| self.count_by(step, "PermissionRequest"));
         let refusing = |(spared, last)| {
@@ -134,21 +150,33 @@ impl Session {
             plan
         };
         let ranges = [(before, all.saturating_sub(1)), (before, all), (answered, all)];
-        let mut plans = Vec::from(ranges.map(refusing));
+        let later = (before + 1..all).map(|spared| (spared, all));
+        let mut plans: Vec<_> = ranges.into_iter().chain(later).map(refusing).collect();
         plans.dedup();
         Some(plans)
     }
 
+    /// A closed input also cancels each later question of a server's as it comes. `open` has this session's moves.
+    fn with_later_questions_cancelled(&self, open: &Plan) -> Plan {
+        let mut plan = open.clone();
+        for index in (0..plan.moves.len()).rev() {
+            if matches!(plan.moves[index], Move::Reply(..) | Move::Finish(_)) && self.ends_a_question(index) {
+                plan.moves.splice(index + 1..index + 1, self.cancelling(index + 1));
+            }
+        }
+        plan
+    }
+
+    fn ends_a_question(&self, index: usize) -> bool {
+        self.situations[index + 1].hooks.iter().any(|hook| hook.contains("ElicitationResult"))
+    }
+
     /// Closing the input cancels the servers' questions, and fails the tools' in silence. A host could have cancelled
-    /// the former alone, wherever they stand in line.
+    /// the former alone.
     fn with_only_its_servers_answered(&self) -> Option<Plan> {
-        let closed = self.plan.moves.iter().rposition(|made| *made == Move::User(Deed::CloseInput))?;
-        self.situations[closed + 1].hooks.iter().find(|hook| hook.contains("ElicitationResult"))?;
-        // Each round passes one question at least.
-        let asked = self.count_by(closed, "PermissionRequest") + self.count_by(closed, "Elicitation");
+        let closed = self.last_move_that_is(Deed::CloseInput).filter(|closed| self.ends_a_question(*closed))?;
         let mut plan = self.plan.clone();
-        plan.moves
-            .splice(closed..=closed, repeat_n([Move::choose("Cancel"), Move::User(Deed::PutOff)], asked).flatten());
+        plan.moves.splice(closed..=closed, self.cancelling(closed));
         Some(plan)
     }
 

@@ -409,18 +409,28 @@ fn a_move_that_reached_nothing_new_is_drawn_less() {
 }
 
 #[test]
-fn a_hook_may_refuse_what_a_closed_input_did_or_leave_the_last_request_open() {
+fn a_hook_may_refuse_what_a_closed_input_did_and_leave_the_first_or_the_last_request_open() {
     let moves = [gates(1), vec![Move::User(Deed::CloseInput)], gates(3)].concat();
     let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
     [1, 3, 4, 5].into_iter().for_each(|step| session.situations[step].hooks.push("PermissionRequest(Read)".into()));
-    for last in [3, 4] {
+    for (first, last) in [(2, 3), (2, 4), (3, 4), (4, 4)] {
         let found = find_twin::<()>(&session, &[State::Blocked], |_, plan| {
             let open = !plan.moves.contains(&Move::User(Deed::CloseInput));
-            let refusing = plan.start.own_hook == Some(OwnHook::RefusesRequests(2, last));
+            let refusing = plan.start.own_hook == Some(OwnHook::RefusesRequests(first, last));
             Ok(if open && refusing { Trial::Twin } else { Trial::Other(session.clone()) })
         });
         assert_eq!(found, Ok(true));
     }
+}
+
+#[test]
+fn a_host_cancels_the_questions_that_came_after_the_input_was_closed() {
+    let moves = [vec![Move::User(Deed::CloseInput)], gates(2)].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
+    session.situations[2].hooks.extend(["Elicitation".into(), "ElicitationResult(cancel)".into()]);
+    let (_, plan) = session.lookalikes(&session).find(|(how, _)| *how == "with its input open").unwrap();
+    assert_eq!(plan.moves[1..3], [gates(1).remove(0), Move::choose("Cancel")]);
+    assert_eq!(plan.moves.last(), gates(2).last());
 }
 
 #[test]
