@@ -20,7 +20,6 @@ pub(crate) struct Conversation {
 enum End {
     /// Of a reply whose batch is not over.
     Calls,
-    /// Or there is nothing to answer.
     Reply,
     /// An API error, on the releases where that counts as an answer, even after a `/compact` that gives up.
     Settled,
@@ -41,9 +40,9 @@ impl Conversation {
     /// Takes a hook of the main thread. `queued` is for a prompt that waits behind a turn.
     pub fn apply(&mut self, hook: Envelope, queued: bool) {
         match (hook.event(), hook.text("source").or(hook.text("reason"))) {
-            ("SessionStart", Some(source @ ("startup" | "clear"))) => {
-                let end = if source == "clear" { End::Unanswered } else { End::Reply };
-                *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, one_will_do: false, end };
+            // An empty session cannot be resumed, so one that is holds a command that fired no hook.
+            ("SessionStart", Some("startup" | "clear")) => {
+                *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, one_will_do: false, end: End::Unanswered };
             }
             ("SessionEnd", Some("resume")) => *self = Conversation::default(),
             ("SessionStart", Some("resume")) if !matches!(self.end, End::Reply | End::Settled) => {
