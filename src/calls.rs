@@ -20,7 +20,7 @@ pub(crate) struct Call {
     /// A hash, so that a saved state holds no file contents or secrets.
     input: String,
     pub asking: bool,
-    /// Why it no longer counts as asking, though no hook has said so.
+    /// Why its dialog may be gone, though no hook has said so.
     #[serde(skip_serializing_if = "Option::is_none")]
     doubt: Option<Doubt>,
     /// Its dialog's Notification has come, so none will come to put a wrong guess right.
@@ -40,6 +40,8 @@ pub(crate) struct Call {
 pub(crate) enum Doubt {
     /// A later shell command or MCP call runs. One that only reads may run beside the dialog, but is soon over.
     Overtaken,
+    /// That one is over, so this counts as asking again, until an agent starts as well.
+    Outlasted,
     /// Another agent's later dialog has been answered, or nobody is left to ask.
     Outranked,
     /// A prompt or a command has come. It may yet turn out to have been queued.
@@ -153,14 +155,21 @@ impl Calls {
 
     fn start(&mut self, started: Call) {
         self.0.retain(|call| !call.alone && !started.alone);
-        for call in self.0.iter_mut().filter(|call| call.asking && started.mostly_runs_alone()) {
+        // Nothing would end a wrong `asking` while an agent works, and a Notification ends a wrong guess.
+        let passes = |call: &Call| {
+            started.mostly_runs_alone()
+                || (started.may_run_an_agent() && call.doubt == Some(Doubt::Outlasted) && !call.announced)
+        };
+        for call in self.0.iter_mut().filter(|call| call.asking && passes(call)) {
             (call.asking, call.doubt) = (false, Some(Doubt::Overtaken));
         }
         self.0.push(started);
     }
 
     fn ask_again(&mut self) {
-        self.0.iter_mut().for_each(|call| call.asking |= call.doubt.take_if(|it| *it == Doubt::Overtaken).is_some());
+        for call in self.0.iter_mut().filter(|call| call.doubt == Some(Doubt::Overtaken)) {
+            (call.asking, call.doubt) = (true, Some(Doubt::Outlasted));
+        }
     }
 
     fn ask(&mut self, asked: Call) {

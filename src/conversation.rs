@@ -18,6 +18,9 @@ pub(crate) struct Conversation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum End {
+    /// Of a reply whose first call has no result. Older releases drop such a reply at a resume.
+    #[serde(rename = "first_call")]
+    FirstCall,
     /// Of a reply whose batch is not over.
     Calls,
     Reply,
@@ -45,10 +48,19 @@ impl Conversation {
                 *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, one_will_do: false, end: End::Unanswered };
             }
             ("SessionEnd", Some("resume")) => *self = Conversation::default(),
+            // The resume's own words take its place.
+            ("SessionStart", Some("resume")) if self.end == End::FirstCall && !self.one_will_do => {
+                self.end = End::Reply
+            }
             ("SessionStart", Some("resume")) if !matches!(self.end, End::Reply | End::Settled) => {
                 self.reply(false, End::Reply)
             }
-            ("PreToolUse", _) if self.end != End::Calls => self.reply(hook.reports_context(), End::Calls),
+            ("PreToolUse", _) if !matches!(self.end, End::FirstCall | End::Calls) => {
+                self.reply(hook.reports_context(), End::FirstCall)
+            }
+            // A refused call's result has no hook, so the next call or the user's exit is taken as its sign.
+            ("PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionDenied", _)
+            | ("SessionEnd", Some("prompt_input_exit")) => self.note_result(),
             ("Stop", _) => self.reply(hook.reports_context(), End::Reply),
             ("StopFailure", _) => {
                 self.reply(false, if hook.reports_context() { End::Settled } else { End::Unanswered })
@@ -59,6 +71,12 @@ impl Conversation {
             ("PreCompact", _) if self.end == End::Settled => {}
             ("UserPromptSubmit" | "PostToolBatch" | "Interrupt" | "PreCompact", _) => self.end = End::Unanswered,
             _ => {}
+        }
+    }
+
+    pub fn note_result(&mut self) {
+        if self.end == End::FirstCall {
+            self.end = End::Calls;
         }
     }
 

@@ -226,7 +226,13 @@ impl Reducer {
                 let in_turn = self.turn_due && hook.text("source") == Some("clear");
                 self.switch(if in_turn { Activity::Active } else { Activity::Idle }, self.activity == Activity::Ended);
             }
-            "SessionEnd" => self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume"))),
+            "SessionEnd" => {
+                // With a host, it gives a running call a result. The releases without `prompt_id` do not.
+                if self.host.present && hook.prompt_id().is_some() && self.state() != State::Blocked {
+                    self.conversation.note_result();
+                }
+                self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume")));
+            }
             // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
             "UserPromptSubmit" => {
                 self.note_prompt(hook);

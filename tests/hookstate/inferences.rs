@@ -28,6 +28,9 @@ fn compacts(story: &str) -> bool {
     let hooks = story.split(' ').chain(["PreCompact"]).map(|word| match word {
         "startup" | "clear" | "resume" => start(word),
         "switch" => hook("SessionEnd", json!({"reason": "resume"})),
+        "exit" => hook("SessionEnd", json!({"reason": "prompt_input_exit"})),
+        "signal" => hook("SessionEnd", json!({"reason": "other", "prompt_id": "1"})),
+        "terminal" => with(start("startup"), "model", "any"),
         "prompt" => with(plain("UserPromptSubmit"), "prompt_id", "1"),
         "PreCompact" | "PostCompact" => manual(word),
         _ => word.strip_prefix("newer:").map_or(plain(word), |event| newer(plain(event))),
@@ -47,6 +50,12 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup PreToolUse Interrupt PreToolUse",
         "startup PreToolUse prompt PreToolUse",
         "startup resume Stop",
+        "startup newer:PreToolUse resume",
+        "startup PreToolUse PostToolUse resume",
+        "startup PreToolUse PreToolUse resume",
+        "startup PreToolUse resume Stop",
+        "startup PreToolUse signal resume",
+        "terminal PreToolUse PermissionRequest exit resume",
         "startup Stop prompt resume",
         "startup Stop PreCompact resume",
         "startup StopFailure resume",
@@ -65,6 +74,9 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup prompt PreToolUse prompt PreToolUse",
         "startup Stop resume",
         "startup resume",
+        "startup PreToolUse resume",
+        "startup PreToolUse PermissionRequest signal resume",
+        "terminal PreToolUse signal resume",
         "startup newer:StopFailure resume",
         "startup newer:StopFailure PreCompact resume",
         "startup prompt resume",
@@ -87,6 +99,15 @@ fn a_dialog_does_not_count_while_a_later_command_runs() {
     assert_eq!(state(overtaken(), [call("PermissionRequest", "b"), call("PostToolUse", "b")]), Blocked);
     let free = [call("PreToolUse", "a"), of("Bash", "PreToolUse"), of("Bash", "PostToolUse")];
     assert_eq!(state(working(), free), Active);
+}
+
+#[test]
+fn nor_does_it_once_an_agent_follows_that_command_unless_its_notification_has_come() {
+    let agent = || of("Agent", "PreToolUse");
+    let both = || [of("Bash", "PreToolUse"), of("Bash", "PostToolUse"), agent()];
+    assert_eq!([state(asking(), both()), state(asking(), [agent()])], [Active, Blocked]);
+    assert_eq!(state(after(asking(), both()), [notification()]), Blocked);
+    assert_eq!(state(after(asking(), [notification()]), both()), Blocked);
 }
 
 #[test]
