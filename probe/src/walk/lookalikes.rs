@@ -204,14 +204,27 @@ impl Session {
         plans
     }
 
-    /// At the last place where that is possible. That takes back commands too, so a second plan queues those again.
-    /// It does not take back a `!` command, which is left out unless it has run by then.
+    fn queues(&self, index: usize) -> bool {
+        self.situations[index].state == State::Active && self.plan.moves[index].is_prompt()
+    }
+
+    /// At the last place where that is possible, and at the first, where no command has left the queue yet.
     fn with_queue_taken_back(&self) -> Option<Vec<Plan>> {
-        let (Session { plan, situations }, take_back) = (self, Move::User(Deed::TakeBack));
-        let queues = |index: &usize| situations[*index].state == State::Active && plan.moves[*index].is_prompt();
-        let queued = (self.last_fresh_start()..plan.moves.len()).rfind(queues)?;
+        let Session { plan, situations } = self;
+        let queued = (self.last_fresh_start()..plan.moves.len()).rfind(|index| self.queues(*index))?;
+        let take_back = Move::User(Deed::TakeBack);
         let possible = |index: &usize| take_back.is_possible(&situations[*index], plan.start.headless, &[]);
-        let place = (queued + 1..plan.moves.len()).rfind(possible)?;
+        let mut places = (queued + 1..plan.moves.len()).filter(possible);
+        let mut plans = self.with_queue_taken_back_at(places.next_back()?);
+        plans.extend(places.next().into_iter().flat_map(|first| self.with_queue_taken_back_at(first)).skip(1));
+        Some(plans)
+    }
+
+    /// That takes back commands too, so a second plan queues those again, if there are any.
+    /// It does not take back a `!` command, which is left out unless it has run by then.
+    fn with_queue_taken_back_at(&self, place: usize) -> Vec<Plan> {
+        let (Session { plan, situations }, take_back) = (self, Move::User(Deed::TakeBack));
+        let queues = |index: &usize| self.queues(*index);
         let has_run =
             |index: usize| situations[index..=place].iter().any(|now| now.gates.iter().any(|it| it == COMMAND));
         let stays = |index: &usize| !queues(index) || plan.moves[*index] != Move::User(Deed::Shell) || has_run(*index);
@@ -232,6 +245,6 @@ impl Session {
         };
         let mut plans = vec![with(&[]), with(&again)];
         plans.dedup();
-        Some(plans)
+        plans
     }
 }

@@ -504,6 +504,16 @@ fn a_twin_that_takes_its_queue_back_keeps_a_command_that_has_run() {
 }
 
 #[test]
+fn a_twin_may_take_its_queue_back_before_the_first_of_two_commands_leaves_it() {
+    let [compact, clear, prompt, back] = [Deed::Compact, Deed::Clear, Deed::Prompt, Deed::TakeBack].map(Move::User);
+    let commands = vec![compact, clear];
+    let queue = [commands.clone(), vec![prompt]].concat();
+    let session = hooked(&Plan { start: Start::default(), moves: [queue.clone(), gates(2)].concat() }, &commands);
+    let twin = [queue, vec![back], commands, gates(1)].concat();
+    assert!(session.lookalikes(&session).any(|(_, plan)| plan.moves.starts_with(&twin)));
+}
+
+#[test]
 fn a_plan_runs_once_if_its_hooks_are_in_another_order_across_moves() {
     let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
     let (mut session, mut runs) = (hooked(&plan, &[]), 0);
