@@ -3,33 +3,38 @@
 use super::moves::{Answer, Deed, Move};
 use super::plan::{HOOK, OwnHook, Plan};
 use super::session::Session;
-use super::situation::{COMMAND, Situation};
+use super::situation::{COMMAND, MAIN, Situation};
 use hookstate::State;
 use std::iter::{repeat_n, zip};
 
 impl Session {
-    /// Each with its name. `plainest` is this session without the silent moves that it can spare.
-    pub(super) fn lookalikes(&self, plainest: &Session) -> impl Iterator<Item = (&'static str, Plan)> {
+    /// Each with its name.
+    pub(super) fn lookalikes(&self) -> impl Iterator<Item = (&'static str, Plan)> {
         let open = self.with_its_input_open().unwrap_or_default();
         let kinds = [
-            ("with its queue taken back", plainest.with_queue_taken_back().unwrap_or_default()),
+            ("with its queue taken back", self.with_queue_taken_back().unwrap_or_default()),
             ("with a slow hook", self.with_a_slow_hook()),
+            ("with its shells over sooner", Vec::from_iter(self.with_its_shells_over_sooner())),
             ("with its prompt refused", Vec::from_iter(self.with_its_prompt_refused())),
             ("with its input open", open.iter().map(|plan| self.with_later_questions_cancelled(plan)).collect()),
             ("with only its servers answered", Vec::from_iter(self.with_only_its_servers_answered())),
             ("in a terminal", self.in_a_terminal(&open)),
             ("with a dialog approved", Vec::from_iter(self.with_a_silent_answer_approving())),
             ("with an answer by a hook", self.with_an_answer_by_a_hook().unwrap_or_default()),
-            ("with a command for its exit", Vec::from_iter(self.with_a_command_for_its_exit())),
+            ("with a host", Vec::from_iter(self.with_a_host())),
+            ("with a command for its exit", self.with_a_command_for_its_exit().unwrap_or_default()),
             ("with no broken stream", Vec::from_iter(self.with_no_broken_stream())),
         ];
-        kinds.into_iter().flat_map(|(how, plans)| plans.into_iter().map(move |plan| (how, plan)))
+        let plans = kinds.into_iter().flat_map(|(how, plans)| plans.into_iter().map(move |plan| (how, plan)));
+        // There is room for one hook of the user's, and a session that has one needs it.
+        let needed = &self.plan.start.own_hook;
+        plans.filter(move |(_, plan)| needed.is_none() || plan.start.own_hook == *needed)
     }
 
     /// A dialog that no hook announces looks like a call whose `PreToolUse` hook takes its time. It may be any of
     /// those that started with it or since, so there is a plan for each, the latest first, and one for all.
     fn with_a_slow_hook(&self) -> Vec<Plan> {
-        let open = self.last_unblocked(self.situations.len() - 1).map_or(0, |last| last + 1);
+        let open = self.last_unblocked(self.situations.len()).map_or(0, |last| last + 1);
         let (before, since) = self.situations.split_at(open);
         let earlier = before.iter().flat_map(Situation::calls_started).count();
         let tools: Vec<_> = before.iter().chain(since).flat_map(Situation::calls_started).collect();
@@ -44,14 +49,28 @@ impl Session {
         places.iter().rev().map(one).chain(all).map(|hook| self.with(hook)).collect()
     }
 
+    /// On older releases a shell's result joins the turn with no hook, if it is there by the end of the last batch.
+    /// That batch may be the one that launches it, so a hook holds it up meanwhile.
+    fn with_its_shells_over_sooner(&self) -> Option<Plan> {
+        let batch = self.situations.iter().rposition(|now| now.hooks.iter().any(|hook| hook == "PostToolBatch"))?;
+        let (ends, rest): (Vec<_>, Vec<_>) = (batch..self.plan.moves.len()).partition(|index| {
+            matches!(&self.plan.moves[*index], Move::Finish(gate) if gate != COMMAND) && self.is_silent(*index)
+        });
+        ends.first()?;
+        let moves = |indexes: Vec<usize>| indexes.into_iter().map(|index| self.plan.moves[index].clone());
+        let mut plan = self.with(OwnHook::HoldsBatch(self.count_by(batch, "PostToolBatch")));
+        plan.moves.splice(batch.., moves(ends).chain([Move::Finish(HOOK.to_owned())]).chain(moves(rest)));
+        Some(plan)
+    }
+
     /// The hooks of that event up to that checkpoint.
     fn count_by(&self, step: usize, event: &str) -> usize {
         self.situations[..=step].iter().flat_map(|now| &now.hooks).filter(|hook| hook.contains(event)).count()
     }
 
-    /// The last checkpoint up to that one where no dialog was open.
+    /// The last checkpoint before that one where no dialog was open.
     fn last_unblocked(&self, step: usize) -> Option<usize> {
-        self.situations[..=step].iter().rposition(|now| now.state != State::Blocked)
+        self.situations[..step].iter().rposition(|now| now.state != State::Blocked)
     }
 
     fn last_move_that_is(&self, deed: Deed) -> Option<usize> {
@@ -99,12 +118,10 @@ impl Session {
     /// A hook answers out of turn, so a dialog that was closed in silence may as well be open still. Labels do not say
     /// which request the last answer was for, so there is a plan for each since that dialog's, the latest first.
     fn with_an_answer_by_a_hook(&self) -> Option<Vec<Plan>> {
-        let Session { plan, situations } = self;
-        let answers = |index: &usize| situations[*index].dialog.is_some() && plan.moves[*index].may_answer();
-        let mut answers = (self.last_fresh_start()..plan.moves.len()).rev().filter(answers);
+        let (plan, mut answers) = (&self.plan, self.answers().rev());
         let last = answers.next()?;
-        let silent = answers.find(|index| situations[index + 1].hooks.is_empty())?;
-        let free = self.last_unblocked(silent.checked_sub(1)?)?;
+        let silent = answers.find(|index| self.is_silent(*index))?;
+        let free = self.last_unblocked(silent)?;
         let allows = matches!(&plan.moves[last], Move::Choose(choice) if choice.label.starts_with("Yes"));
         let answering = |number| {
             let mut plan = self.with(OwnHook::AnswersRequest { number, allows });
@@ -116,13 +133,44 @@ impl Session {
         Some((before + 1..=all).rev().map(answering).collect())
     }
 
-    /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook.
-    fn with_a_command_for_its_exit(&self) -> Option<Plan> {
+    /// A host can send prompts and answer later questions while it leaves one open that a terminal closed in silence.
+    fn with_a_host(&self) -> Option<Plan> {
+        let silent = self.answers().rfind(|index| self.is_silent(*index)).filter(|_| !self.plan.start.headless)?;
+        let mut plan = self.plan.clone();
+        plan.start.headless = true;
+        for later in self.answers().rev().take_while(|later| *later > silent) {
+            plan.moves.insert(later, Move::User(Deed::PutOff));
+        }
+        plan.moves.remove(silent);
+        plan.moves
+            .iter_mut()
+            .filter(|made| **made == Move::User(Deed::Feedback))
+            .for_each(|it| *it = Move::choose("No"));
+        Some(plan)
+    }
+
+    /// The moves since the last fresh start that may have answered a dialog.
+    fn answers(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let answers = |index: &usize| self.situations[*index].dialog.is_some() && self.plan.moves[*index].may_answer();
+        (self.last_fresh_start()..self.plan.moves.len()).filter(answers)
+    }
+
+    /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook. The command
+    /// waits its turn, so a second plan queues it before all else.
+    fn with_a_command_for_its_exit(&self) -> Option<Vec<Plan>> {
         let exit = self.last_move_that_is(Deed::Exit)?;
         self.situations[exit + 1].dialog.as_ref()?;
         let mut plan = self.plan.clone();
         plan.moves[exit] = Move::User(Deed::Shell);
-        Some(plan)
+        let ends_a_turn = |hook: &String| ["Stop", "Interrupt", "PostCompact"].iter().any(|end| hook.starts_with(end));
+        let turn = self.situations[..=exit].iter().rposition(|now| now.hooks.iter().any(ends_a_turn));
+        let takes_it = |step: &usize| {
+            let now = &self.situations[*step];
+            now.input.is_some() && now.requests.iter().any(|request| request.thread == MAIN)
+        };
+        let mut first = plan.clone();
+        first.moves[(turn.unwrap_or_default()..exit).find(takes_it).unwrap_or(exit)..=exit].rotate_right(1);
+        Some(vec![plan, first])
     }
 
     /// Half a reply can stay in the conversation and give `/compact` something to do. Its turn fails as any other.
@@ -141,7 +189,7 @@ impl Session {
     /// runs. A hook could have refused all but the last, or those from any one on, even one that was open by then.
     fn with_its_input_open(&self) -> Option<Vec<Plan>> {
         let closed = self.last_move_that_is(Deed::CloseInput)?;
-        let free = self.last_unblocked(closed)?;
+        let free = self.last_unblocked(closed + 1)?;
         let [answered, before, all] =
             [free, closed, self.plan.moves.len()].map(|step| self.count_by(step, "PermissionRequest"));
         let refusing = |(spared, last)| {
@@ -215,9 +263,8 @@ impl Session {
         let take_back = Move::User(Deed::TakeBack);
         let possible = |index: &usize| take_back.is_possible(&situations[*index], plan.start.headless, &[]);
         let mut places = (queued + 1..plan.moves.len()).filter(possible);
-        let mut plans = self.with_queue_taken_back_at(places.next_back()?);
-        plans.extend(places.next().into_iter().flat_map(|first| self.with_queue_taken_back_at(first)).skip(1));
-        Some(plans)
+        let ends = [places.next_back(), places.next()];
+        Some(ends.into_iter().flatten().flat_map(|place| self.with_queue_taken_back_at(place)).collect())
     }
 
     /// That takes back commands too, so a second plan queues those again, if there are any.
@@ -234,7 +281,7 @@ impl Session {
             .collect();
         let unseen = (self.last_fresh_start()..place)
             .filter(queues)
-            .filter(|index| plan.moves[*index] != Move::User(Deed::Shell) && situations[index + 1].hooks.is_empty());
+            .filter(|index| plan.moves[*index] != Move::User(Deed::Shell) && self.is_silent(*index));
         let again: Vec<_> = unseen.map(|index| plan.moves[index].clone()).collect();
         // What is taken back stands in the way of the next dialog.
         let rest: Vec<_> =

@@ -28,6 +28,8 @@ pub enum OwnHook {
     HoldsCall(String, usize),
     /// Nor before any call from that one on, whatever its tool.
     HoldsCalls(usize),
+    /// It waits at the end of that batch of calls.
+    HoldsBatch(usize),
     RefusesPrompt(usize),
     /// From the one number to the other.
     RefusesRequests(usize, usize),
@@ -54,6 +56,7 @@ impl OwnHook {
         let (event, matcher, first, last, deed) = match self {
             OwnHook::HoldsCall(tool, number) => ("PreToolUse", tool.as_str(), number, number, waits),
             OwnHook::HoldsCalls(first) => ("PreToolUse", "", first, &usize::from(u16::MAX), waits),
+            OwnHook::HoldsBatch(number) => ("PostToolBatch", "", number, number, waits),
             OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, number, "exit 2".to_owned()),
             OwnHook::RefusesRequests(first, last) => ("PermissionRequest", "", first, last, decides(false)),
             OwnHook::AnswersRequest { number, allows } => {

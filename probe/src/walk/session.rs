@@ -28,6 +28,11 @@ impl Session {
         self.situations.iter().flat_map(|now| &now.hooks)
     }
 
+    /// Whether that move fired no hook.
+    pub(super) fn is_silent(&self, index: usize) -> bool {
+        self.situations[index + 1].hooks.is_empty()
+    }
+
     /// The last move at which Claude had said that it was idle, with nothing going on.
     pub(super) fn last_fresh_start(&self) -> usize {
         let fresh = |now: &Situation| now.state == State::Idle && !now.hooks.is_empty() && now.held().next().is_none();

@@ -347,7 +347,7 @@ fn a_terminal_refuses_with_feedback_where_a_host_said_no_or_closed_the_input() {
         let asked = &mut session.situations[1];
         (asked.state, asked.dialog) =
             (State::Blocked, Some(Question { kind: "permission".into(), choices: Vec::new() }));
-        let mut plans = session.lookalikes(&session).map(|(_, plan)| plan);
+        let mut plans = session.lookalikes().map(|(_, plan)| plan);
         assert!(plans.any(|plan| !plan.start.headless && plan.moves[1] == Move::User(Deed::Feedback)));
     }
 }
@@ -359,7 +359,7 @@ fn a_hook_refuses_in_a_terminal_the_plan_that_a_host_refused() {
     session.situations[1].dialog = Some(Question { kind: "plan".into(), choices: Vec::new() });
     session.situations[1].hooks.push("PermissionRequest(ExitPlanMode)".into());
     let start = Start { own_hook: Some(OwnHook::RefusesRequests(1, 1)), ..Start::default() };
-    assert!(session.lookalikes(&session).any(|(_, plan)| plan.start == start && plan.moves == gates(1)));
+    assert!(session.lookalikes().any(|(_, plan)| plan.start == start && plan.moves == gates(1)));
 }
 
 #[test]
@@ -386,7 +386,7 @@ fn a_hook_may_give_the_last_answer_while_a_dialog_that_closed_in_silence_stays_o
     for now in &mut session.situations[2..=4] {
         (now.state, now.dialog) = (State::Blocked, Some(Question { kind: "permission".into(), choices: Vec::new() }));
     }
-    let plans = session.lookalikes(&session).filter(|(how, _)| *how == "with an answer by a hook");
+    let plans = session.lookalikes().filter(|(how, _)| *how == "with an answer by a hook");
     let answering = |number| Plan {
         start: Start { own_hook: Some(OwnHook::AnswersRequest { number, allows: true }), ..Start::default() },
         moves: [gates(3), vec![Move::Finish("hook".to_owned())]].concat(),
@@ -428,7 +428,7 @@ fn a_host_cancels_the_questions_that_came_after_the_input_was_closed() {
     let moves = [vec![Move::User(Deed::CloseInput)], gates(2)].concat();
     let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
     session.situations[2].hooks.extend(["Elicitation".into(), "ElicitationResult(cancel)".into()]);
-    let (_, plan) = session.lookalikes(&session).find(|(how, _)| *how == "with its input open").unwrap();
+    let (_, plan) = session.lookalikes().find(|(how, _)| *how == "with its input open").unwrap();
     assert_eq!(plan.moves[1..3], [gates(1).remove(0), Move::choose("Cancel")]);
     assert_eq!(plan.moves.last(), gates(2).last());
 }
@@ -438,7 +438,7 @@ fn a_host_may_cancel_a_server_s_question_alone_where_a_closed_input_ended_a_tool
     let moves = [gates(2), vec![Move::User(Deed::CloseInput)]].concat();
     let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
     let plans = |session: &Session| -> Vec<_> {
-        let plans = session.lookalikes(session).filter(|(how, _)| *how == "with only its servers answered");
+        let plans = session.lookalikes().filter(|(how, _)| *how == "with only its servers answered");
         plans.map(|(_, plan)| plan.moves).collect()
     };
     session.situations[1].hooks.push("PermissionRequest(Read)".into());
@@ -483,13 +483,49 @@ fn a_command_may_hold_the_queue_back_in_place_of_the_exit_dialog() {
 }
 
 #[test]
+fn that_command_may_be_queued_at_the_start_of_the_turn() {
+    let moves = [gates(3), vec![Move::User(Deed::Exit)]].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
+    let request = Request { thread: MAIN.into(), tools: BTreeSet::new() };
+    session.situations.iter_mut().for_each(|now| now.requests.push(request.clone()));
+    session.situations[1].hooks.push("Stop".into());
+    session.situations[4].dialog = Some(Question { kind: "exit".into(), choices: Vec::new() });
+    let places = session.lookalikes().map(|(_, plan)| plan.moves.iter().position(|it| *it == Move::User(Deed::Shell)));
+    assert_eq!(places.collect::<Vec<_>>(), [Some(3), Some(1)]);
+}
+
+#[test]
+fn a_shell_may_end_while_a_hook_holds_up_the_last_batch() {
+    let [ends, hook] = ["shell-1", "hook"].map(|gate| vec![Move::Finish(gate.to_owned())]);
+    let [first, second, third] = [0, 1, 2].map(|index| vec![gates(3).remove(index)]);
+    let moves = [&first[..], &second, &ends, &third].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &ends);
+    session.situations[1].hooks = vec!["sub:PostToolBatch".into(), "PostToolBatch".into()];
+    let start = Start { own_hook: Some(OwnHook::HoldsBatch(2)), ..Start::default() };
+    let twin = Plan { start, moves: [first, ends, hook, second, third].concat() };
+    assert_eq!(session.lookalikes().map(|(_, plan)| plan).collect::<Vec<_>>(), [twin]);
+}
+
+#[test]
+fn a_host_may_leave_open_the_dialog_that_a_terminal_closed_in_silence() {
+    let [yes, accept] = ["Yes", "Accept"].map(Move::choose);
+    let moves = vec![Move::User(Deed::Feedback), yes.clone(), accept.clone()];
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[yes]);
+    let dialog = Some(Question { kind: "permission".into(), choices: Vec::new() });
+    session.situations[..3].iter_mut().for_each(|now| now.dialog = dialog.clone());
+    let start = Start { headless: true, ..Start::default() };
+    let twin = Plan { start, moves: vec![Move::choose("No"), Move::User(Deed::PutOff), accept] };
+    assert_eq!(session.lookalikes().find(|(_, plan)| plan.start.headless), Some(("with a host", twin)));
+}
+
+#[test]
 fn a_plain_error_may_stand_for_the_broken_streams_before_a_compaction() {
     let [drops, fails, error] =
         [Answer::StreamDrops, Answer::StreamFails, Answer::Error(529)].map(|answer| Move::Reply(MAIN.into(), answer));
     let plan = Plan { start: Start::default(), moves: vec![drops.clone(), fails] };
     let mut session = hooked(&plan, &[drops]);
     session.situations[2].hooks = vec!["StopFailure".to_owned(), "PreCompact(manual)".to_owned()];
-    let plans: Vec<_> = session.lookalikes(&session).map(|(_, plan)| plan.moves).collect();
+    let plans: Vec<_> = session.lookalikes().map(|(_, plan)| plan.moves).collect();
     assert_eq!(plans, [[error]]);
 }
 
@@ -499,7 +535,7 @@ fn a_twin_that_takes_its_queue_back_keeps_a_command_that_has_run() {
     let mut session =
         hooked(&Plan { start: Start::default(), moves: vec![shell.clone(), prompt.clone(), escape.clone()] }, &[]);
     session.situations[1].gates = vec!["command".to_owned()];
-    let plans: Vec<_> = session.lookalikes(&session).map(|(_, plan)| plan.moves).collect();
+    let plans: Vec<_> = session.lookalikes().map(|(_, plan)| plan.moves).collect();
     assert_eq!(plans, [[shell, prompt, back, escape]]);
 }
 
@@ -510,7 +546,7 @@ fn a_twin_may_take_its_queue_back_before_the_first_of_two_commands_leaves_it() {
     let queue = [commands.clone(), vec![prompt]].concat();
     let session = hooked(&Plan { start: Start::default(), moves: [queue.clone(), gates(2)].concat() }, &commands);
     let twin = [queue, vec![back], commands, gates(1)].concat();
-    assert!(session.lookalikes(&session).any(|(_, plan)| plan.moves.starts_with(&twin)));
+    assert!(session.lookalikes().any(|(_, plan)| plan.moves.starts_with(&twin)));
 }
 
 #[test]
@@ -525,4 +561,55 @@ fn a_plan_runs_once_if_its_hooks_are_in_another_order_across_moves() {
         Ok(Trial::Other(other))
     });
     assert_eq!((found, runs), (Ok(false), 1));
+}
+
+#[test]
+fn a_twin_may_leave_out_a_move_and_differ_in_two_more_ways() {
+    let [queued, exit, shell] = [Deed::Skill, Deed::Exit, Deed::Shell].map(Move::User);
+    let run = |plan: &Plan| {
+        let mut session = hooked(plan, &[queued.clone(), exit.clone(), shell.clone()]);
+        session.situations[1].dialog = Some(Question { kind: "exit".into(), choices: Vec::new() });
+        session
+    };
+    let start = Start { headless: true, ..Start::default() };
+    let session = run(&Plan { start, moves: [vec![queued.clone(), exit.clone()], gates(1)].concat() });
+    let twin = Plan { start: Start::default(), moves: [vec![shell.clone()], gates(1)].concat() };
+    let found = find_twin::<()>(&session, &[State::Idle], |_, plan| {
+        let mut other = run(plan);
+        if !plan.moves.contains(&exit) && !plan.moves.contains(&shell) {
+            other.situations[0].hooks.push("Another".to_owned());
+        }
+        Ok(if *plan == twin { Trial::Twin } else { Trial::Other(other) })
+    });
+    assert_eq!(found, Ok(true));
+}
+
+#[test]
+fn the_search_does_not_go_on_from_a_session_whose_hooks_are_in_another_order() {
+    let silent = [Move::User(Deed::Shell), Move::User(Deed::Linger)];
+    let session = hooked(&Plan { start: Start::default(), moves: [&silent[..], &gates(2)].concat() }, &silent);
+    let found = find_twin::<()>(&session, &[State::Idle], |_, plan| {
+        let mut other = hooked(plan, &silent);
+        other.situations.reverse();
+        Ok(if plan.moves == gates(2) { Trial::Twin } else { Trial::Other(other) })
+    });
+    assert_eq!(found, Ok(false));
+}
+
+#[test]
+fn a_plan_with_another_set_up_runs_again_only_where_hooks_raced_and_more_often_for_each_course() {
+    let runs = |raced: bool, courses: usize| {
+        let (mut session, mut runs) = (hooked(&Plan { start: Start::default(), moves: gates(1) }, &[]), 0);
+        let end = &mut session.situations[1];
+        (end.state, end.raced, end.hooks) = (State::Blocked, raced, vec!["PreToolUse(Bash)".to_owned()]);
+        let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+            let mut other = hooked(plan, &[]);
+            runs += 1;
+            other.situations[1].hooks = vec![format!("Course{}", runs % courses)];
+            Ok(Trial::Other(other))
+        });
+        assert_eq!(found, Ok(false));
+        runs
+    };
+    assert_eq!([runs(false, 2), runs(true, 1), runs(true, 2), runs(true, 9)], [1, 5, 10, 15]);
 }

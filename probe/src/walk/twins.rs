@@ -2,10 +2,13 @@
 
 use super::{plan::Plan, session::Session, situation::Situation};
 use hookstate::State;
-use std::{collections::BTreeSet, iter::zip};
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::zip;
 
 /// How often a plan is run when a race, which is Claude's own to decide, has gone the other way.
 const RACES: usize = 5;
+/// That many runs more for each further course that the race is seen to take, up to this many courses.
+const COURSES: usize = 3;
 
 pub enum Trial {
     Twin,
@@ -13,52 +16,92 @@ pub enum Trial {
     Other(Session),
 }
 
-/// Makes `session` plainer, by one move that fired no hook at a time, for as long as the hooks stay the same. Then
-/// it varies what else hooks do not show. Returns whether `attempt`, which gets a name and a plan, found a twin.
+/// Goes from `session` to others with the same hooks: by leaving out moves that fired none, and by varying what else
+/// hooks do not show. Returns whether `attempt`, which gets a name and a plan, found a twin.
 pub fn find_twin<E>(
     session: &Session,
     shown: &[State],
-    mut attempt: impl FnMut(&str, &Plan) -> Result<Trial, E>,
+    attempt: impl FnMut(&str, &Plan) -> Result<Trial, E>,
 ) -> Result<bool, E> {
-    let mut decide = |how: &str, plan: &Plan| {
-        let mut runs = 1;
-        loop {
-            match attempt(how, plan)? {
-                Trial::Other(other) if runs < RACES && other.lost_a_race_to(session, plan, shown) => runs += 1,
-                trial => return Ok(trial),
+    let mut search = Search { shown, attempt, tried: BTreeSet::from([session.plan.clone()]) };
+    match search.around(session) {
+        Ok(()) => Ok(false),
+        Err(End::Twin) => Ok(true),
+        Err(End::Error(error)) => Err(error),
+    }
+}
+
+struct Search<'a, F> {
+    shown: &'a [State],
+    attempt: F,
+    tried: BTreeSet<Plan>,
+}
+
+/// Why a search stops before it has tried everything.
+enum End<E> {
+    Twin,
+    Error(E),
+}
+
+impl<E, F: FnMut(&str, &Plan) -> Result<Trial, E>> Search<'_, F> {
+    /// A twin may differ in two ways, beside the silent moves that it leaves out.
+    fn around(&mut self, session: &Session) -> Result<(), End<E>> {
+        let plainest = self.plainest(session.clone())?;
+        let mut alike = BTreeMap::new();
+        // The plainest may lack the very move that a lookalike varies.
+        for from in [&plainest, session] {
+            for (how, plan) in from.lookalikes() {
+                if let Some(other) = self.run(how, &plan, from)? {
+                    alike.entry(how).or_insert(other);
+                }
             }
         }
-    };
-    let (mut plainest, mut tried) = (session.clone(), BTreeSet::new());
-    // A move can be needed only for the sake of an earlier one, as a dialog that holds back a queue is.
-    loop {
-        let (from, mut plan) = (plainest.clone(), plainest.plan.clone());
-        let silent = |index: &usize| from.situations.get(index + 1).is_some_and(|next| next.hooks.is_empty());
-        for index in (from.first_that_matters()..plan.moves.len()).rev().filter(silent) {
-            let mut without = plan.clone();
-            without.moves.remove(index);
-            let hoisted = from.with_prompt_queued_before(index, &without);
-            for next in [without].into_iter().chain(hoisted).filter(|next| tried.insert(next.clone())) {
-                match decide(&format!("without move {}", index + 1), &next)? {
-                    Trial::Twin => return Ok(true),
-                    Trial::Other(other) if other.what_hooks_say() != session.what_hooks_say() => {}
-                    Trial::Other(other) => {
-                        (plan, plainest) = (next, other);
+        for (first, from) in &alike {
+            for (second, plan) in from.lookalikes().filter(|(second, _)| second != first) {
+                self.run(&format!("{first} and {second}"), &plan, from)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A move can be needed only for the sake of an earlier one, as a dialog that holds back a queue is. So it goes
+    /// over them again whenever one has gone.
+    fn plainest(&mut self, mut session: Session) -> Result<Session, End<E>> {
+        loop {
+            let from = session.clone();
+            let mut plan = from.plan.clone();
+            for index in (from.first_that_matters()..plan.moves.len()).rev().filter(|index| from.is_silent(*index)) {
+                let mut without = plan.clone();
+                without.moves.remove(index);
+                let hoisted = from.with_prompt_queued_before(index, &without);
+                for next in [without].into_iter().chain(hoisted) {
+                    if let Some(other) = self.run(&format!("without move {}", index + 1), &next, &from)? {
+                        (plan, session) = (next, other);
                         break;
                     }
                 }
             }
-        }
-        if plainest.plan.moves.len() == from.plan.moves.len() {
-            break;
-        }
-    }
-    for (how, plan) in session.lookalikes(&plainest) {
-        if let Trial::Twin = decide(how, &plan)? {
-            return Ok(true);
+            if session.plan.moves.len() == from.plan.moves.len() {
+                return Ok(session);
+            }
         }
     }
-    Ok(false)
+
+    /// The session of a new plan, if it has the hooks of the one that the plan comes `from`.
+    fn run(&mut self, how: &str, plan: &Plan, from: &Session) -> Result<Option<Session>, End<E>> {
+        if !self.tried.insert(plan.clone()) {
+            return Ok(None);
+        }
+        let (mut courses, mut runs) = (BTreeSet::new(), 0);
+        loop {
+            let Trial::Other(other) = (self.attempt)(how, plan).map_err(End::Error)? else { return Err(End::Twin) };
+            courses.insert(Vec::from_iter(sorted(other.hooks()).into_iter().cloned()));
+            runs += 1;
+            if runs >= RACES * courses.len().min(COURSES) || !other.lost_a_race_to(from, plan, self.shown) {
+                return Ok(Some(other).filter(|other| other.was_driven() && other.has_the_hooks_of(from)));
+            }
+        }
+    }
 }
 
 fn sorted<'a>(hooks: impl IntoIterator<Item = &'a String>) -> Vec<&'a String> {
@@ -68,9 +111,16 @@ fn sorted<'a>(hooks: impl IntoIterator<Item = &'a String>) -> Vec<&'a String> {
 }
 
 impl Session {
-    /// Whatever their order. Work ends with no hook, but a later one's list shows it.
-    fn what_hooks_say(&self) -> (Vec<&String>, usize) {
-        (sorted(self.hooks()), self.situations.iter().map(|now| now.tasks_listed).sum())
+    fn was_driven(&self) -> bool {
+        self.situations.len() > self.plan.moves.len()
+    }
+
+    /// They race only within one move. Work ends with no hook, but a later one's list shows it.
+    fn has_the_hooks_of(&self, other: &Session) -> bool {
+        let listed = |session: &Session| session.situations.iter().map(|now| now.tasks_listed).sum::<usize>();
+        let mut theirs = other.hooks();
+        let in_step = |now: &Situation| sorted(&now.hooks) == sorted(theirs.by_ref().take(now.hooks.len()));
+        self.situations.iter().all(in_step) && theirs.next().is_none() && listed(self) == listed(other)
     }
 
     /// Of all that goes before a fresh start, only the conversation's length lasts, and only `/compact` shows it.
@@ -78,17 +128,19 @@ impl Session {
         if self.hooks().last().is_some_and(|hook| hook.starts_with("PreCompact")) { 0 } else { self.last_fresh_start() }
     }
 
-    /// Either it is a twin but for the order of its hooks, or it left the original's course before `plan` does.
+    /// Either it is a twin but for the order of its hooks, or it left the original's course before `plan` does. Another
+    /// set-up can do that by itself, so then only a move whose hooks raced counts.
     fn lost_a_race_to(&self, original: &Session, plan: &Plan, shown: &[State]) -> bool {
         let ends_as_shown = self.situations.last().is_some_and(|end| shown.contains(&end.state));
         let alike = zip(&plan.moves, &original.plan.moves).take_while(|(a, b)| a == b).count();
-        let [start, own_start] = [original, self].map(|session| session.clone().up_to(alike));
-        let strayed = start.plan != own_start.plan || start.what_hooks_say() != own_start.what_hooks_say();
-        // Hooks race only within one move.
-        let mut theirs = original.hooks();
-        let in_step = |now: &Situation| sorted(&now.hooks) == sorted(theirs.by_ref().take(now.hooks.len()));
-        (ends_as_shown && self.what_hooks_say() == original.what_hooks_say() && self.situations.iter().all(in_step))
-            || (plan.start == original.plan.start && strayed)
+        let strays = |step: &usize| {
+            let [theirs, own] = [original, self].map(|session| session.clone().up_to(*step));
+            theirs.plan.moves != own.plan.moves || !own.has_the_hooks_of(&theirs)
+        };
+        let (start, theirs) = (&plan.start, &original.plan.start);
+        let by_chance =
+            |step: usize| start == theirs || (start.headless == theirs.headless && original.situations[step].raced);
+        (ends_as_shown && self.has_the_hooks_of(original)) || (0..=alike).find(strays).is_some_and(by_chance)
     }
 
     /// `plan` leaves the dialog at `index` unanswered, so its next prompt has to be typed before that opens.
