@@ -51,8 +51,8 @@ pub(crate) enum Doubt {
     Passed,
 }
 
-pub(crate) fn is_zero(number: &u64) -> bool {
-    *number == 0
+pub(crate) fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
+    *number == T::default()
 }
 
 impl Call {

@@ -13,6 +13,10 @@ pub(crate) struct Conversation {
     /// The releases that report `context_window` compact a single reply, if the model wrote it.
     one_will_do: bool,
     end: End,
+    /// What was lacking when the session last ended in order, if that was at a command. Older releases resume from
+    /// there, whatever a killed process has added since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bookmark: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +30,8 @@ enum End {
     Reply,
     /// An API error, on the releases where that counts as an answer, even after a `/compact` that gives up.
     Settled,
+    /// `/clear` or `/compact`.
+    Command,
     #[default]
     #[serde(other)]
     Unanswered,
@@ -42,10 +48,13 @@ impl Conversation {
 
     /// Takes a hook of the main thread. `queued` is for a prompt that waits behind a turn.
     pub fn apply(&mut self, hook: Envelope, queued: bool) {
-        match (hook.event(), hook.text("source").or(hook.text("reason"))) {
+        let detail = hook.text("source").or(hook.text("reason"));
+        self.follow_bookmark(hook, detail);
+        match (hook.event(), detail) {
             // An empty session cannot be resumed, so one that is holds a command that fired no hook.
-            ("SessionStart", Some("startup" | "clear")) => {
-                *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, one_will_do: false, end: End::Unanswered };
+            ("SessionStart", Some(source @ ("startup" | "clear"))) => {
+                let end = if source == "clear" { End::Command } else { End::Unanswered };
+                *self = Conversation { replies_lacking: REPLIES_TO_COMPACT, end, ..Conversation::default() };
             }
             ("SessionEnd", Some("resume")) => *self = Conversation::default(),
             // The resume's own words take its place.
@@ -69,7 +78,21 @@ impl Conversation {
             ("PostCompact", _) => self.replies_lacking = REPLIES_TO_COMPACT.min(self.replies_lacking.saturating_add(1)),
             ("UserPromptSubmit", _) if queued => {}
             ("PreCompact", _) if self.end == End::Settled => {}
+            ("PreCompact", _) if hook.is_typed() => self.end = End::Command,
             ("UserPromptSubmit" | "PostToolBatch" | "Interrupt" | "PreCompact", _) => self.end = End::Unanswered,
+            _ => {}
+        }
+    }
+
+    fn follow_bookmark(&mut self, hook: Envelope, detail: Option<&str>) {
+        match (hook.event(), detail, self.bookmark) {
+            _ if hook.reports_context() => self.bookmark = None,
+            ("SessionEnd", ..) => {
+                self.bookmark = (self.end == End::Command && detail == Some("other")).then_some(self.replies_lacking)
+            }
+            ("SessionStart", Some("resume"), Some(lacking)) => {
+                (self.replies_lacking, self.end) = (lacking, End::Command)
+            }
             _ => {}
         }
     }
@@ -81,6 +104,6 @@ impl Conversation {
     }
 
     fn reply(&mut self, one_will_do: bool, end: End) {
-        *self = Conversation { replies_lacking: self.replies_lacking.saturating_sub(1), one_will_do, end };
+        *self = Conversation { replies_lacking: self.replies_lacking.saturating_sub(1), one_will_do, end, ..*self };
     }
 }

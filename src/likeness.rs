@@ -95,19 +95,29 @@ struct Session {
     before_turns: Option<Story>,
     ended: bool,
     running: bool,
+    /// An agent has stopped, and nothing says that the main thread has had its result.
+    result_waits: bool,
 }
 
 impl Session {
     fn without_last_turn(&self) -> Option<&Story> {
-        self.before_turns.as_ref().filter(|_| self.ended && !self.running)
+        self.before_turns.as_ref().filter(|_| self.ended && !self.running && !self.result_waits)
     }
 
     fn add(&mut self, hook: Envelope) {
         let listed = |field: &str| hook.0[field].as_array().map(|tasks| !tasks.is_empty());
         self.running |= LEFT_RUNNING.iter().any(|field| hook.0["tool_response"].get(field).is_some());
+        self.result_waits = match (hook.agent(), hook.event()) {
+            (Some(_), "SubagentStop" | "StopFailure") if !hook.is_aside() => true,
+            (None, "SessionStart") => self.result_waits && matches!(hook.text("source"), Some("clear" | "compact")),
+            (None, _) => self.result_waits && !hook.may_end_batch() && !hook.is_claude_s_prompt(),
+            (Some(_), _) => self.result_waits,
+        };
         match hook.event() {
             _ if hook.agent().is_some() => self.running |= hook.event() != "SubagentStop",
-            "SessionStart" if hook.text("source") != Some("compact") && !self.running => *self = Session::default(),
+            "SessionStart" if hook.text("source") != Some("compact") && !self.running && !self.result_waits => {
+                *self = Session::default()
+            }
             // Either can come first.
             "UserPromptExpansion" | "UserPromptSubmit" => {
                 self.story = self.without_last_turn().unwrap_or(&self.story).clone();

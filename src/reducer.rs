@@ -72,7 +72,7 @@ pub struct Reducer {
     /// Whether `/compact` is the turn, once one has been seen to start.
     #[serde(skip_serializing_if = "Option::is_none")]
     compacting: Option<bool>,
-    /// A slash command is being expanded, a result is queued, or a prompt has overtaken the `SessionStart` of `/clear`.
+    /// A slash command is being expanded, or a prompt has overtaken the `SessionStart` of `/clear`.
     #[serde(skip_serializing_if = "Not::not")]
     turn_due: bool,
     #[serde(flatten)]
@@ -251,9 +251,12 @@ impl Reducer {
             "WorktreeCreate" => self.calls.runs(|call| call.is("EnterWorktree")),
             "WorktreeRemove" => self.calls.runs(|call| call.is("ExitWorktree")),
             "Stop" => {
-                let result_waits = self.subagents.follow_list(hook) && self.activity == Activity::Active;
+                self.subagents.follow_list(hook);
+                // On the oldest releases a turn that had no prompt may have been the result's own.
+                if self.activity == Activity::Idle && hook.prompt_id().is_none() {
+                    self.subagents.join_results();
+                }
                 self.reset(Activity::Idle);
-                self.turn_due = result_waits;
             }
             "Interrupt" => {
                 self.forget_foreground();
@@ -284,7 +287,7 @@ impl Reducer {
             }
             // A turn that another hook halts has no Stop.
             "Notification" if notification == Some("idle_prompt") && self.open_calls().next().is_none() => {
-                (self.activity, self.turn_due) = (Activity::Idle, false);
+                (self.activity, self.turn_due, self.subagents.result_waits) = (Activity::Idle, false, 0);
             }
             // Before `Interrupt`, this is the only sign that a host has cut the turn short at a question.
             "Notification" if notification == Some("elicitation_response") => {

@@ -1,4 +1,4 @@
-use crate::calls::{Calls, fingerprint};
+use crate::calls::{Calls, fingerprint, is_zero};
 use crate::envelope::Envelope;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,6 +6,8 @@ use std::{mem, ops::Not};
 
 /// A session can have thousands.
 const RESTING_KEPT: usize = 16;
+/// What the user has queued goes before a result. Yet one that Claude never announces must not keep the state active.
+const STOPS_A_RESULT_WAITS: u8 = 2;
 
 /// The agents beside the main thread, and the work that outlasts its turn.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,11 +45,15 @@ pub(crate) struct Subagents {
     /// Something that an agent said, or a shell's end, will start a turn.
     #[serde(skip_serializing_if = "Not::not")]
     pub result_due: bool,
+    /// A result was queued at a `Stop`, and is given up after this many more.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub result_waits: u8,
 }
 
 impl Subagents {
     pub fn working(&self) -> bool {
-        !self.background.is_empty() || !self.started.is_empty() || !self.stopped.is_empty() || self.result_due
+        let result_comes = !self.stopped.is_empty() || self.result_due || self.result_waits > 0;
+        !self.background.is_empty() || !self.started.is_empty() || result_comes
     }
 
     pub fn is_in_background(&self, agent: &str) -> bool {
@@ -112,10 +118,14 @@ impl Subagents {
     /// The results that wait have joined the turn, with no prompt.
     pub fn join_results(&mut self) {
         self.stopped.clear();
+        self.result_waits = 0;
     }
 
     /// A background result comes as a prompt. It can wait so long that its agent is at work again.
     pub fn follow_prompt(&mut self, hook: Envelope) {
+        if hook.is_claude_s_prompt() || hook.reported_stopped().is_some() {
+            self.result_waits = 0;
+        }
         let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
         if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
             self.take_result(task);
@@ -130,8 +140,8 @@ impl Subagents {
         }
     }
 
-    /// `Stop`'s list overrules what was known, since work can end with no hook. Returns whether a result waits.
-    pub fn follow_list(&mut self, hook: Envelope) -> bool {
+    /// `Stop`'s list overrules what was known, since work can end with no hook.
+    pub fn follow_list(&mut self, hook: Envelope) {
         let mut stopped = mem::take(&mut self.stopped);
         if hook.lists_background_tasks() {
             stopped.extend(self.shells.iter().filter(|shell| hook.leaves_out_shell(shell)).cloned());
@@ -143,7 +153,8 @@ impl Subagents {
                 (self.calls, self.started) = Default::default();
             }
         }
-        !stopped.is_subset(&self.background)
+        let waits = !stopped.is_subset(&self.background);
+        self.result_waits = if waits { STOPS_A_RESULT_WAITS } else { self.result_waits.saturating_sub(1) };
     }
 
     fn forget_unlisted(&mut self, hook: Envelope) {

@@ -39,6 +39,23 @@ fn compacts(story: &str) -> bool {
 }
 
 #[test]
+fn older_releases_resume_from_the_command_at_which_a_session_last_ended_in_order() {
+    for lost in ["startup PreCompact signal resume Stop resume", "clear signal resume Stop resume Stop resume"] {
+        assert!(!compacts(lost), "{lost}");
+    }
+    for kept in [
+        "startup PreCompact signal resume newer:Stop resume",
+        "startup PreCompact resume Stop resume",
+        "startup PreCompact prompt signal resume Stop resume",
+        "terminal PreCompact exit resume Stop resume",
+        "clear signal resume Stop signal resume Stop resume",
+        "clear signal resume Stop resume Stop",
+    ] {
+        assert!(compacts(kept), "{kept}");
+    }
+}
+
+#[test]
 fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
     for enough in [
         "resume",
@@ -237,6 +254,21 @@ fn a_result_that_the_turn_has_not_taken_up_starts_another() {
         assert_eq!(state(stopped(), [taken, stop()]), Idle);
     }
     assert_eq!(state(with_agent(), [plain("Stop"), sub(plain("StopFailure")), stop()]), Idle);
+}
+
+#[test]
+fn a_result_waits_behind_the_user_s_commands_and_one_of_their_turns() {
+    let stop = || hook("Stop", json!({"background_tasks": []}));
+    let waiting = |hooks: &[Value]| {
+        in_turn(with_agent(), [sub(plain("StopFailure")), stop()].into_iter().chain(hooks.iter().cloned()))
+    };
+    let clear = [hook("SessionEnd", json!({"reason": "clear"})), hook("SessionStart", json!({"source": "clear"}))];
+    let compact = ["PreCompact", "PostCompact"].map(|event| hook(event, json!({"trigger": "manual"})));
+    let prompt = |prompt| hook("UserPromptSubmit", json!({"prompt": prompt}));
+    assert_eq!([&clear[..], &compact, &[prompt("go on"), stop()], &[stop()]].map(waiting), [Active; 4]);
+    let rests = hook("Notification", json!({"notification_type": "idle_prompt"}));
+    let over = [&[stop(), stop()][..], &[prompt("<task-notification>"), stop()], &[rests], &[plain("SessionStart")]];
+    assert_eq!(over.map(waiting), [Idle; 4]);
 }
 
 #[test]

@@ -29,8 +29,8 @@ fn the_reducer_s_score_is_pinned() {
     let mut counts = BTreeMap::<_, usize>::new();
     for_each_word(|_, point, shown| *counts.entry(point.outcome(shown)).or_default() += 1);
     let spots = corpus::recordings().flat_map(|recording| recording.blind_spots()).filter(|blind| *blind).count();
-    let pinned = [(Outcome::Right, 2734), (Outcome::Blind, 204), (Outcome::Ambiguous, 49)];
-    assert_eq!((counts, spots), (pinned.into(), 239));
+    let pinned = [(Outcome::Right, 2806), (Outcome::Blind, 208), (Outcome::Ambiguous, 49)];
+    assert_eq!((counts, spots), (pinned.into(), 243));
 }
 
 #[test]
@@ -161,6 +161,19 @@ fn keywords_calls_and_work_left_running_do() {
     let interrupted = [plain("UserPromptSubmit"), plain("Interrupt")];
     differ(&interrupted, &[plain("UserPromptSubmit"), launched.clone(), plain("Interrupt")]);
     differ(&interrupted, &[&[plain("UserPromptSubmit"), launched, plain("Interrupt")], &interrupted[..]].concat());
+}
+
+#[test]
+fn a_turn_counts_while_an_agent_s_result_waits() {
+    let stop = || hook("Stop", json!({"background_tasks": []}));
+    let stopped = hook("SubagentStop", json!({"agent_id": "x", "agent_type": "general-purpose"}));
+    let turn = [plain("UserPromptSubmit"), stop()];
+    let first = [plain("UserPromptSubmit"), stopped, stop()];
+    let after = |taken: &[Line]| {
+        outcome(&ending(Active, "1", &[&first[..], taken, &turn].concat()), Idle, &ending(Idle, "1", &turn))
+    };
+    let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}));
+    assert_eq!([after(&[]), after(&[result, stop()])], [Outcome::Wrong, Outcome::Ambiguous]);
 }
 
 #[test]

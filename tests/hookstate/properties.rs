@@ -63,8 +63,10 @@ proptest! {
         let mut reducer = reduced(&hooks);
         let first = if reducer.state() == State::Ended { "SessionStart" } else { "Notification" };
         reducer.apply(&json!({"hook_event_name": first}));
-        // Background work rightly outlasts a prompt, so a Stop must first say that there is none.
-        reducer.apply(&json!({"hook_event_name": "Stop", "background_tasks": []}));
+        // Background work rightly outlasts a prompt, so a Stop must first say that there is none. Its result can
+        // wait behind one more turn.
+        let stop = json!({"hook_event_name": "Stop", "background_tasks": [], "prompt_id": "any"});
+        (0..2).for_each(|_| _ = reducer.apply(&stop));
         let states = ["UserPromptSubmit", "PermissionRequest", "Stop", "SessionEnd"].map(|event| reducer.apply(&json!({"hook_event_name": event})));
         prop_assert_eq!(states, [State::Active, State::Blocked, State::Idle, State::Ended]);
     }
