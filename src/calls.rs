@@ -105,7 +105,11 @@ impl Call {
 
     /// Unless it only reads, which its hook does not say.
     fn mostly_runs_alone(&self) -> bool {
-        self.is("Bash") || self.tool.starts_with("mcp__")
+        self.is("Bash") || self.is_mcp()
+    }
+
+    fn is_mcp(&self) -> bool {
+        self.tool.starts_with("mcp__")
     }
 
     pub fn may_run_an_agent(&self) -> bool {
@@ -174,7 +178,10 @@ impl Calls {
 
     fn ask(&mut self, asked: Call) {
         self.0.retain(|call| !(call.doubt == Some(Doubt::Overtaken) && asked.alone));
-        self.ask_again();
+        // A shell command's request shows whether it only reads. An MCP call's does not.
+        if !asked.is_mcp() {
+            self.ask_again();
+        }
         // Another hook may have rewritten the input; then the tool alone decides.
         let candidates = self.0.iter().enumerate().filter(|(_, call)| !call.may_be_asking() && call.tool == asked.tool);
         let Some((index, _)) = candidates.min_by_key(|(_, call)| call.input != asked.input) else {

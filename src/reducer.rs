@@ -72,7 +72,7 @@ pub struct Reducer {
     /// Whether `/compact` is the turn, once one has been seen to start.
     #[serde(skip_serializing_if = "Option::is_none")]
     compacting: Option<bool>,
-    /// A slash command is being expanded, or a prompt has overtaken the `SessionStart` of `/clear`.
+    /// A slash command is being expanded, or a turn has overtaken the `SessionStart` of `/clear`.
     #[serde(skip_serializing_if = "Not::not")]
     turn_due: bool,
     #[serde(flatten)]
@@ -128,7 +128,7 @@ impl Reducer {
         let dialogs = self.dialogs_of(hook.agent());
         match hook.agent() {
             // An agent of Claude's own writes the summary.
-            Some(_) if self.compacting == Some(true) && hook.event() == "StopFailure" && hook.is_aside() => {
+            Some(_) if self.compacts() && hook.event() == "StopFailure" && hook.is_aside() => {
                 self.reset(Activity::Idle);
             }
             // One that a Stop hook runs sends Claude back to work.
@@ -224,7 +224,9 @@ impl Reducer {
             // A kill fires no SessionEnd, and takes the background work with it.
             "SessionStart" => {
                 let in_turn = self.turn_due && hook.text("source") == Some("clear");
+                let compacting = self.compacting.filter(|_| in_turn);
                 self.switch(if in_turn { Activity::Active } else { Activity::Idle }, self.activity == Activity::Ended);
+                self.compacting = compacting.or(self.compacting);
             }
             "SessionEnd" => {
                 // With a host, it gives a running call a result. The releases without `prompt_id` do not.
@@ -235,15 +237,14 @@ impl Reducer {
             }
             // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
             "UserPromptSubmit" => {
-                self.note_prompt(hook);
                 self.subagents.follow_prompt(hook);
-                // It can overtake the SessionStart of a `/clear`.
-                if self.activity == Activity::Ended {
-                    self.turn_due = true;
-                } else {
-                    self.forget_foreground();
-                    self.reset(Activity::Active);
-                }
+                self.begin_turn(hook, true);
+            }
+            // Automatic compaction is part of a turn. /compact is a turn of its own, unless there is nothing to compact.
+            "PreCompact" if hook.text("trigger") == Some("manual") => {
+                let compacts = self.conversation.compacts();
+                self.begin_turn(hook, compacts);
+                self.compacting = Some(compacts);
             }
             // A hook that Claude did not wait for can come after the session's end.
             _ if self.activity == Activity::Ended => {}
@@ -266,13 +267,6 @@ impl Reducer {
                 self.reset(Activity::Idle);
                 let auth = matches!(hook.text("error"), Some("authentication_failed" | "oauth_org_not_allowed"));
                 self.failure = Some(if auth { ApiFailure::ProviderAuth } else { ApiFailure::Other });
-            }
-            // Automatic compaction is part of a turn. /compact is a turn of its own, unless there is nothing to compact.
-            "PreCompact" if hook.text("trigger") == Some("manual") => {
-                self.note_prompt(hook);
-                self.forget_foreground();
-                self.reset(if self.conversation.compacts() { Activity::Active } else { Activity::Idle });
-                self.compacting = Some(self.conversation.compacts());
             }
             // One that Esc failed to stop ends during a later turn.
             "PostCompact" if hook.text("trigger") == Some("manual") && self.compacting != Some(false) => {
@@ -322,10 +316,25 @@ impl Reducer {
         }
     }
 
+    /// It can overtake the `SessionStart` of a `/clear`. `works` is false for a command that gives up at once.
+    fn begin_turn(&mut self, hook: Envelope, works: bool) {
+        self.note_prompt(hook);
+        if self.activity == Activity::Ended {
+            self.turn_due |= works;
+        } else {
+            self.forget_foreground();
+            self.reset(if works { Activity::Active } else { Activity::Idle });
+        }
+    }
+
+    fn compacts(&self) -> bool {
+        self.compacting == Some(true) && self.activity != Activity::Ended
+    }
+
     /// An interrupt can fire nothing, and then the start of the next turn is its only sign.
     fn infer_turn_s_end(&mut self, hook: Envelope) {
         // Where `Interrupt` would tell, several results can start one turn.
-        let compacts = self.compacting == Some(true);
+        let compacts = self.compacts();
         if hook.starts_turn() && (compacts || !self.release.fires_interrupt()) {
             let turn = Turn { prompt: self.prompts.first().cloned(), compacts };
             self.host.cut_short(turn, self.calls.iter().next().is_some(), &mut self.subagents);

@@ -119,6 +119,14 @@ fn a_dialog_does_not_count_while_a_later_command_runs() {
 }
 
 #[test]
+fn an_mcp_call_s_own_request_does_not_bring_that_dialog_back() {
+    let asks = [of("mcp__one__ask", "PreToolUse"), of("mcp__one__ask", "PermissionRequest")];
+    let question = ["Elicitation", "ElicitationResult"].map(|event| hook(event, json!({"mcp_server_name": "one"})));
+    let runs = after(after(asking(), asks), question);
+    assert_eq!([runs.state(), state(runs, [of("mcp__one__ask", "PostToolUse")])], [Active, Blocked]);
+}
+
+#[test]
 fn nor_does_it_once_an_agent_follows_that_command_unless_its_notification_has_come() {
     let agent = || of("Agent", "PreToolUse");
     let both = || [of("Bash", "PreToolUse"), of("Bash", "PostToolUse"), agent()];

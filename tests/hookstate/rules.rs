@@ -230,6 +230,20 @@ fn a_prompt_may_overtake_the_start_of_a_cleared_session() {
 }
 
 #[test]
+fn compact_may_overtake_it_too_and_then_has_the_old_conversation() {
+    let manual = |event| hook(event, json!({"trigger": "manual"}));
+    let overtaken = |replies: usize| {
+        let start = |source| hook("SessionStart", json!({"source": source}));
+        let talked = after(after(Reducer::default(), [start("startup")]), vec![plain("Stop"); replies]);
+        after(talked, [hook("SessionEnd", json!({"reason": "clear"})), manual("PreCompact"), start("clear")])
+    };
+    assert_eq!([1, 2].map(|replies| overtaken(replies).state()), [Idle, Active]);
+    for end in [manual("PostCompact"), sub(plain("StopFailure"))] {
+        assert_eq!(overtaken(2).apply(&end), Idle, "{end}");
+    }
+}
+
+#[test]
 fn a_result_that_overtakes_the_start_of_a_cleared_session_is_still_taken() {
     let stopped = sub(hook("SubagentStop", json!({"background_tasks": [{"type": "subagent", "id": "helper"}]})));
     let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification>"}));

@@ -107,7 +107,7 @@ impl Session {
         let other = |index: usize| {
             let (here, next) = (&self.situations[index], &self.situations[index + 1]);
             let yes = Move::Choose(here.dialog.as_ref()?.choices.first()?.clone());
-            (next.hooks.is_empty() && next.dialog.is_none() && self.plan.moves[index] != yes).then_some((index, yes))
+            (self.is_silent(index) && next.dialog.is_none() && self.plan.moves[index] != yes).then_some((index, yes))
         };
         let (index, yes) = (self.last_fresh_start()..self.plan.moves.len()).rev().find_map(other)?;
         let mut plan = self.plan.clone();
@@ -170,7 +170,9 @@ impl Session {
         };
         let mut first = plan.clone();
         first.moves[(turn.unwrap_or_default()..exit).find(takes_it).unwrap_or(exit)..=exit].rotate_right(1);
-        Some(vec![plan, first])
+        let mut plans = vec![plan, first];
+        plans.dedup();
+        Some(plans)
     }
 
     /// Half a reply can stay in the conversation and give `/compact` something to do. Its turn fails as any other.
