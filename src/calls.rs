@@ -38,7 +38,7 @@ pub(crate) struct Call {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Doubt {
-    /// A later shell command or MCP call runs. One that only reads may run beside the dialog, but is soon over.
+    /// A later call runs, which would wait for this one unless they only read. A command that does is soon over.
     Overtaken,
     /// That one is over, so this counts as asking again, until an agent starts as well.
     Outlasted,
@@ -94,6 +94,10 @@ impl Call {
         self.asking || self.doubt.is_some_and(|why| why != Doubt::Overtaken)
     }
 
+    pub fn is_overtaken(&self) -> bool {
+        self.doubt == Some(Doubt::Overtaken)
+    }
+
     /// Whether no hook has ended its dialog.
     pub fn may_be_asking(&self) -> bool {
         self.asking || self.doubt.is_some()
@@ -106,6 +110,11 @@ impl Call {
     /// Unless it only reads, which its hook does not say.
     fn mostly_runs_alone(&self) -> bool {
         self.is("Bash") || self.is_mcp()
+    }
+
+    /// Whether the start of `next` is a sign that this one is over. Only an agent lasts long enough to matter.
+    fn is_passed_by(&self, next: &Call) -> bool {
+        next.mostly_runs_alone() || (self.is_mcp() && next.may_run_an_agent())
     }
 
     fn is_mcp(&self) -> bool {
@@ -161,7 +170,7 @@ impl Calls {
         self.0.retain(|call| !call.alone && !started.alone);
         // Nothing would end a wrong `asking` while an agent works, and a Notification ends a wrong guess.
         let passes = |call: &Call| {
-            started.mostly_runs_alone()
+            call.is_passed_by(&started)
                 || (started.may_run_an_agent() && call.doubt == Some(Doubt::Outlasted) && !call.announced)
         };
         for call in self.0.iter_mut().filter(|call| call.asking && passes(call)) {
@@ -170,18 +179,16 @@ impl Calls {
         self.0.push(started);
     }
 
-    fn ask_again(&mut self) {
-        for call in self.0.iter_mut().filter(|call| call.doubt == Some(Doubt::Overtaken)) {
+    fn ask_again(&mut self, such: impl Fn(&Call) -> bool) {
+        for call in self.0.iter_mut().filter(|call| call.is_overtaken() && such(call)) {
             (call.asking, call.doubt) = (true, Some(Doubt::Outlasted));
         }
     }
 
     fn ask(&mut self, asked: Call) {
-        self.0.retain(|call| !(call.doubt == Some(Doubt::Overtaken) && asked.alone));
-        // A shell command's request shows whether it only reads. An MCP call's does not.
-        if !asked.is_mcp() {
-            self.ask_again();
-        }
+        self.0.retain(|call| !(call.is_overtaken() && asked.alone));
+        // An MCP call's request does not show that it only reads, and nor does another's.
+        self.ask_again(|call| !asked.is_mcp() && !call.is_mcp());
         // Another hook may have rewritten the input; then the tool alone decides.
         let candidates = self.0.iter().enumerate().filter(|(_, call)| !call.may_be_asking() && call.tool == asked.tool);
         let Some((index, _)) = candidates.min_by_key(|(_, call)| call.input != asked.input) else {
@@ -190,7 +197,7 @@ impl Calls {
         // A request's hooks can outlast its call, and then come after the start of the next.
         let [call, later @ ..] = &mut self.0[index..] else { return };
         let overtaken = call.input == asked.input
-            && later.iter().any(|next| asked.alone || (next.mostly_runs_alone() && !next.may_be_asking()));
+            && later.iter().any(|next| asked.alone || (asked.is_passed_by(next) && !next.may_be_asking()));
         (call.asking, call.alone, call.rank) = (!overtaken, asked.alone, asked.rank);
         call.doubt = overtaken.then_some(Doubt::Overtaken);
     }
@@ -205,7 +212,7 @@ impl Calls {
             self.0.remove(index);
         }
         if done.mostly_runs_alone() {
-            self.ask_again();
+            self.ask_again(|_| true);
         }
     }
 

@@ -293,8 +293,9 @@ impl Reducer {
             }
             "Elicitation" => {
                 // Of several calls, it may be any one's.
-                if self.calls_to(server) == 1 {
-                    self.agents_mut().for_each(|calls| calls.runs(|call| call.is_to(server)));
+                let may_elicit = |call: &Call| call.is_to(server) && !call.is_overtaken();
+                if self.open_calls().filter(|call| may_elicit(call)).count() == 1 {
+                    self.agents_mut().for_each(|calls| calls.runs(may_elicit));
                 }
                 self.elicitations.open(server, self.calls_to(server) > 0);
             }

@@ -127,7 +127,28 @@ fn an_mcp_call_s_own_request_does_not_bring_that_dialog_back() {
 }
 
 #[test]
-fn nor_does_it_once_an_agent_follows_that_command_unless_its_notification_has_come() {
+fn a_server_s_question_is_not_from_a_call_that_has_been_overtaken() {
+    let asks =
+        |id| ["PreToolUse", "PermissionRequest"].map(|event| with(call(event, id), "tool_name", "mcp__one__ask"));
+    let question = ["Elicitation", "ElicitationResult"].map(|event| hook(event, json!({"mcp_server_name": "one"})));
+    assert_eq!(state(after(working(), [asks("a"), asks("b")].concat()), question), Active);
+}
+
+#[test]
+fn an_agent_that_starts_shows_an_earlier_mcp_call_to_be_over() {
+    let [start, request] = ["PreToolUse", "PermissionRequest"].map(|event| of("mcp__one__ask", event));
+    let agent = of("Agent", "PreToolUse");
+    for order in [[start.clone(), request.clone(), agent.clone()], [start.clone(), agent.clone(), request.clone()]] {
+        let delegating = after(working(), order);
+        let other = ["PreToolUse", "PermissionRequest", "PostToolUse"].map(|event| call(event, "b"));
+        assert_eq!(state(delegating.clone(), other), Active);
+        assert_eq!([delegating.state(), state(delegating, [notification()])], [Active, Blocked]);
+    }
+    assert_eq!(state(working(), [agent, start, request]), Blocked);
+}
+
+#[test]
+fn a_dialog_does_not_count_once_an_agent_follows_that_command_unless_its_notification_has_come() {
     let agent = || of("Agent", "PreToolUse");
     let both = || [of("Bash", "PreToolUse"), of("Bash", "PostToolUse"), agent()];
     assert_eq!([state(asking(), both()), state(asking(), [agent()])], [Active, Blocked]);
