@@ -5,7 +5,7 @@ use super::plan::{HOOK, OwnHook, Plan};
 use super::session::Session;
 use super::situation::{COMMAND, MAIN, Situation};
 use hookstate::State;
-use std::iter::{repeat_n, zip};
+use std::iter::zip;
 
 impl Session {
     /// Each with its name.
@@ -23,6 +23,7 @@ impl Session {
             ("with an answer by a hook", self.with_an_answer_by_a_hook().unwrap_or_default()),
             ("with a host", Vec::from_iter(self.with_a_host())),
             ("with a command for its exit", self.with_a_command_for_its_exit().unwrap_or_default()),
+            ("with a command before its end", self.with_a_command_before_its_end()),
             ("with no broken stream", Vec::from_iter(self.with_no_broken_stream())),
         ];
         let plans = kinds.into_iter().flat_map(|(how, plans)| plans.into_iter().map(move |plan| (how, plan)));
@@ -61,33 +62,6 @@ impl Session {
         let mut plan = self.with(OwnHook::HoldsBatch(self.count_by(batch, "PostToolBatch")));
         plan.moves.splice(batch.., moves(ends).chain([Move::Finish(HOOK.to_owned())]).chain(moves(rest)));
         Some(plan)
-    }
-
-    /// The hooks of that event up to that checkpoint.
-    fn count_by(&self, step: usize, event: &str) -> usize {
-        self.situations[..=step].iter().flat_map(|now| &now.hooks).filter(|hook| hook.contains(event)).count()
-    }
-
-    /// The last checkpoint before that one where no dialog was open.
-    fn last_unblocked(&self, step: usize) -> Option<usize> {
-        self.situations[..step].iter().rposition(|now| now.state != State::Blocked)
-    }
-
-    fn last_move_that_is(&self, deed: Deed) -> Option<usize> {
-        self.plan.moves.iter().rposition(|made| *made == Move::User(deed))
-    }
-
-    /// A host's moves that cancel the servers' questions at that checkpoint, wherever they stand in line.
-    fn cancelling(&self, step: usize) -> impl Iterator<Item = Move> {
-        // Each round passes one question at least.
-        let asked = self.count_by(step, "PermissionRequest") + self.count_by(step, "Elicitation");
-        repeat_n([Move::choose("Cancel"), Move::User(Deed::PutOff)], asked).flatten()
-    }
-
-    fn with(&self, hook: OwnHook) -> Plan {
-        let mut plan = self.plan.clone();
-        plan.start.own_hook = Some(hook);
-        plan
     }
 
     /// A queued prompt's hook can come before the `/clear` or `/compact` that its turn follows, just as a refused
@@ -133,28 +107,6 @@ impl Session {
         Some((before + 1..=all).rev().map(answering).collect())
     }
 
-    /// A host can send prompts and answer later questions while it leaves one open that a terminal closed in silence.
-    fn with_a_host(&self) -> Option<Plan> {
-        let silent = self.answers().rfind(|index| self.is_silent(*index)).filter(|_| !self.plan.start.headless)?;
-        let mut plan = self.plan.clone();
-        plan.start.headless = true;
-        for later in self.answers().rev().take_while(|later| *later > silent) {
-            plan.moves.insert(later, Move::User(Deed::PutOff));
-        }
-        plan.moves.remove(silent);
-        plan.moves
-            .iter_mut()
-            .filter(|made| **made == Move::User(Deed::Feedback))
-            .for_each(|it| *it = Move::choose("No"));
-        Some(plan)
-    }
-
-    /// The moves since the last fresh start that may have answered a dialog.
-    fn answers(&self) -> impl DoubleEndedIterator<Item = usize> {
-        let answers = |index: &usize| self.situations[*index].dialog.is_some() && self.plan.moves[*index].may_answer();
-        (self.last_fresh_start()..self.plan.moves.len()).filter(answers)
-    }
-
     /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook. The command
     /// waits its turn, so a second plan queues it before all else.
     fn with_a_command_for_its_exit(&self) -> Option<Vec<Plan>> {
@@ -175,83 +127,29 @@ impl Session {
         Some(plans)
     }
 
+    /// A resume answers a `!` command that came last, and that gives `/compact` one more reply to work on.
+    fn with_a_command_before_its_end(&self) -> Vec<Plan> {
+        let ends =
+            |index: &usize| [0, 1].map(|later| self.situations[index + later].state) == [State::Idle, State::Ended];
+        let before = |index| {
+            let mut plan = self.plan.clone();
+            plan.moves.splice(index..index, [Move::User(Deed::Shell), Move::Finish(COMMAND.to_owned())]);
+            plan
+        };
+        let matters = self.ends_at_compact() && !self.plan.start.headless;
+        (0..self.plan.moves.len()).rev().filter(|index| matters && ends(index)).map(before).collect()
+    }
+
     /// Half a reply can stay in the conversation and give `/compact` something to do. Its turn fails as any other.
     fn with_no_broken_stream(&self) -> Option<Plan> {
-        self.hooks().last().filter(|hook| hook.starts_with("PreCompact"))?;
         let moves = zip(&self.plan.moves, &self.situations[1..]).filter_map(|(made, next)| match made {
             Move::Reply(thread, Answer::StreamDrops | Answer::StreamFails) => {
                 (!next.hooks.is_empty()).then(|| Move::Reply(thread.clone(), Answer::Error(529)))
             }
             _ => Some(made.clone()),
         });
-        Some(Plan { moves: moves.collect(), start: self.plan.start.clone() }).filter(|plan| *plan != self.plan)
-    }
-
-    /// Once the input is closed, Claude refuses each request by itself, and works on for as long as a background shell
-    /// runs. A hook could have refused all but the last, or those from any one on, even one that was open by then.
-    fn with_its_input_open(&self) -> Option<Vec<Plan>> {
-        let closed = self.last_move_that_is(Deed::CloseInput)?;
-        let free = self.last_unblocked(closed + 1)?;
-        let [answered, before, all] =
-            [free, closed, self.plan.moves.len()].map(|step| self.count_by(step, "PermissionRequest"));
-        let refusing = |(spared, last)| {
-            let mut plan = self.with(OwnHook::RefusesRequests(spared + 1, last));
-            plan.moves[closed] = Move::choose("No");
-            plan
-        };
-        let ranges = [(before, all.saturating_sub(1)), (before, all), (answered, all)];
-        let later = (before + 1..all).map(|spared| (spared, all));
-        let mut plans: Vec<_> = ranges.into_iter().chain(later).map(refusing).collect();
-        plans.dedup();
-        Some(plans)
-    }
-
-    /// A closed input also cancels each later question of a server's as it comes. `open` has this session's moves.
-    fn with_later_questions_cancelled(&self, open: &Plan) -> Plan {
-        let mut plan = open.clone();
-        for index in (0..plan.moves.len()).rev() {
-            if matches!(plan.moves[index], Move::Reply(..) | Move::Finish(_)) && self.ends_a_question(index) {
-                plan.moves.splice(index + 1..index + 1, self.cancelling(index + 1));
-            }
-        }
-        plan
-    }
-
-    fn ends_a_question(&self, index: usize) -> bool {
-        self.situations[index + 1].hooks.iter().any(|hook| hook.contains("ElicitationResult"))
-    }
-
-    /// Closing the input cancels the servers' questions, and fails the tools' in silence. A host could have cancelled
-    /// the former alone.
-    fn with_only_its_servers_answered(&self) -> Option<Plan> {
-        let closed = self.last_move_that_is(Deed::CloseInput).filter(|closed| self.ends_a_question(*closed))?;
-        let mut plan = self.plan.clone();
-        plan.moves.splice(closed..=closed, self.cancelling(closed));
-        Some(plan)
-    }
-
-    /// No event or fixed word says which front end there is. Yet a host's interrupt stops the background agents and Esc
-    /// does not. `open` are this session's plans with its input open, since a terminal has none to close.
-    fn in_a_terminal(&self, open: &[Plan]) -> Vec<Plan> {
-        let translated = |plan: &Plan| {
-            let moves = zip(&plan.moves, &self.situations).map(|(made, now)| made.in_a_terminal(now)).collect();
-            Plan { moves, start: plan.start.clone() }
-        };
-        let mut plans = vec![self.plan.clone(), translated(&self.plan)];
-        plans.extend(open.iter().map(translated));
-        // A terminal's dialog for a plan may take no feedback.
-        let refuses_a_plan = |(made, now): (&Move, &Situation)| {
-            *made == Move::choose("No") && now.dialog.iter().any(|dialog| dialog.kind == "plan")
-        };
-        plans.extend(zip(&self.plan.moves, &self.situations).rposition(refuses_a_plan).map(|index| {
-            let number = self.count_by(index, "PermissionRequest");
-            let mut plan = translated(&self.with(OwnHook::RefusesRequests(number, number)));
-            plan.moves.remove(index);
-            plan
-        }));
-        plans.retain_mut(|plan| std::mem::take(&mut plan.start.headless));
-        plans.dedup();
-        plans
+        Some(Plan { moves: moves.collect(), start: self.plan.start.clone() })
+            .filter(|plan| self.ends_at_compact() && *plan != self.plan)
     }
 
     fn queues(&self, index: usize) -> bool {

@@ -4,6 +4,7 @@
 mod calls;
 mod choice;
 mod dice;
+mod front_ends;
 mod lookalikes;
 mod moves;
 mod order;

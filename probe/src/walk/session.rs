@@ -1,6 +1,7 @@
 //! The moves that were made, and where each led.
 
-use super::plan::{Plan, Start};
+use super::moves::{Deed, Move};
+use super::plan::{OwnHook, Plan, Start};
 use super::situation::Situation;
 use hookstate::State;
 use serde::{Deserialize, Serialize};
@@ -37,5 +38,35 @@ impl Session {
     pub(super) fn last_fresh_start(&self) -> usize {
         let fresh = |now: &Situation| now.state == State::Idle && !now.hooks.is_empty() && now.held().next().is_none();
         self.situations[..self.plan.moves.len()].iter().rposition(fresh).unwrap_or_default()
+    }
+
+    pub(super) fn ends_at_compact(&self) -> bool {
+        self.hooks().last().is_some_and(|hook| hook.starts_with("PreCompact"))
+    }
+
+    /// The hooks of that event up to that checkpoint.
+    pub(super) fn count_by(&self, step: usize, event: &str) -> usize {
+        self.situations[..=step].iter().flat_map(|now| &now.hooks).filter(|hook| hook.contains(event)).count()
+    }
+
+    /// The last checkpoint before that one where no dialog was open.
+    pub(super) fn last_unblocked(&self, step: usize) -> Option<usize> {
+        self.situations[..step].iter().rposition(|now| now.state != State::Blocked)
+    }
+
+    pub(super) fn last_move_that_is(&self, deed: Deed) -> Option<usize> {
+        self.plan.moves.iter().rposition(|made| *made == Move::User(deed))
+    }
+
+    pub(super) fn with(&self, hook: OwnHook) -> Plan {
+        let mut plan = self.plan.clone();
+        plan.start.own_hook = Some(hook);
+        plan
+    }
+
+    /// The moves since the last fresh start that may have answered a dialog.
+    pub(super) fn answers(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let answers = |index: &usize| self.situations[*index].dialog.is_some() && self.plan.moves[*index].may_answer();
+        (self.last_fresh_start()..self.plan.moves.len()).filter(answers)
     }
 }

@@ -519,6 +519,19 @@ fn a_host_may_leave_open_the_dialog_that_a_terminal_closed_in_silence() {
 }
 
 #[test]
+fn a_command_may_come_before_the_end_of_a_session_that_is_later_compacted() {
+    let moves = [Deed::Exit, Deed::Resume, Deed::Compact].map(Move::User).to_vec();
+    let mut situations = [State::Idle, State::Ended, State::Idle, State::Idle].map(resting).to_vec();
+    let twins = |situations: &[Situation]| {
+        let plan = Plan { start: Start::default(), moves: moves.clone() };
+        Vec::from_iter(Session { plan, situations: situations.to_vec() }.lookalikes().map(|(_, plan)| plan.moves))
+    };
+    assert!(twins(&situations).is_empty());
+    situations[3].hooks = vec!["PreCompact(manual)".to_owned()];
+    assert_eq!(twins(&situations), [[&[Move::User(Deed::Shell), Move::Finish("command".into())], &moves[..]].concat()]);
+}
+
+#[test]
 fn a_plain_error_may_stand_for_the_broken_streams_before_a_compaction() {
     let [drops, fails, error] =
         [Answer::StreamDrops, Answer::StreamFails, Answer::Error(529)].map(|answer| Move::Reply(MAIN.into(), answer));

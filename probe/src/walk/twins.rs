@@ -125,7 +125,7 @@ impl Session {
 
     /// Of all that goes before a fresh start, only the conversation's length lasts, and only `/compact` shows it.
     fn first_that_matters(&self) -> usize {
-        if self.hooks().last().is_some_and(|hook| hook.starts_with("PreCompact")) { 0 } else { self.last_fresh_start() }
+        if self.ends_at_compact() { 0 } else { self.last_fresh_start() }
     }
 
     /// Either it is a twin but for the order of its hooks, or it left the original's course before `plan` does. Another
