@@ -140,6 +140,7 @@ impl Reducer {
                     // A skill that forks before any prompt is the whole turn, and no Stop follows.
                     self.turn_due = false;
                     self.calls.runs(Call::may_run_an_agent);
+                    self.subagents.adopt(agent, &self.calls);
                 }
                 self.subagents.apply(agent, hook, self.next_rank());
             }

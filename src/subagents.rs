@@ -21,7 +21,7 @@ pub(crate) struct Subagents {
     /// A hash of the description that each of those was launched with.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     described: BTreeMap<String, String>,
-    /// The agent that launched each of those, unless the main thread did.
+    /// The agent that launched each of those and each foreground agent, unless the main thread did.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     parents: BTreeMap<String, String>,
     /// Every agent between its start and its stop. No list names a workflow's agents, or the teammates that work.
@@ -97,6 +97,7 @@ impl Subagents {
         self.background.extend(hook.launched_task().map(str::to_owned));
         let described = hook.launched_task().zip(hook.launched_as());
         self.described.extend(described.map(|(task, words)| (task.to_owned(), fingerprint(&words.into()))));
+        self.parents.retain(|agent, _| Some(agent.as_str()) != hook.launched_task());
         self.parents.extend(hook.launched_task().map(str::to_owned).zip(hook.agent().map(str::to_owned)));
         self.shells.retain(|shell| hook.input()["task_id"] != **shell);
         self.shells.extend(
@@ -107,6 +108,16 @@ impl Subagents {
         // An agent that its parent stops fires no SubagentStop.
         if let Some(task) = hook.ended_task() {
             self.take_result(task);
+        }
+    }
+
+    /// No hook names a foreground agent's parent. It is taken to be the one whose call for an agent is the latest.
+    pub fn adopt(&mut self, agent: &str, main: &Calls) {
+        let latest = |calls: &Calls| calls.iter().filter(|call| call.may_run_an_agent()).map(|call| call.rank).max();
+        let parent = self.calls.iter().max_by_key(|(_, calls)| latest(calls));
+        let parent = parent.filter(|(_, calls)| latest(calls) > latest(main) && !self.background.contains(agent));
+        if let Some((parent, _)) = parent {
+            self.parents.entry(agent.to_owned()).or_insert_with(|| parent.clone());
         }
     }
 
@@ -182,11 +193,18 @@ impl Subagents {
         self.forget(task);
     }
 
+    /// Its foreground agents end with it, and fire no `SubagentStop`.
     fn forget(&mut self, agent: &str) {
         self.calls.remove(agent);
         self.background.remove(agent);
         self.described.remove(agent);
         self.started.remove(agent);
+        let children: Vec<_> = self.parents.keys().filter(|child| self.parents[*child] == agent).cloned().collect();
         self.parents.retain(|_, parent| parent != agent);
+        for child in children {
+            if self.started.contains(&child) && !self.background.contains(&child) {
+                self.forget(&child);
+            }
+        }
     }
 }

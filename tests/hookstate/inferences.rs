@@ -164,6 +164,25 @@ fn a_call_that_runs_alone_ends_those_before_it() {
     assert_eq!(state(asking(), [of("Bash", "PreToolUse"), asks, of("Bash", "PostToolUse")]), Active);
 }
 
+#[test]
+fn an_agent_that_is_stopped_takes_its_foreground_agents_with_it() {
+    let by = |agent: &str, hook| with(hook, "agent_id", agent);
+    let stopped = |launch: Vec<Value>| {
+        let asks = [call("PreToolUse", "c"), call("PermissionRequest", "c")].map(|hook| by("child", hook));
+        let stop = with(of("TaskStop", "PostToolUse"), "tool_input", json!({"task_id": "helper"}));
+        let stop = with(stop, "tool_response", json!({"task_id": "helper"}));
+        state(after(after(with_agent(), launch), asks), [stop])
+    };
+    let (delegates, starts) = (of("Agent", "PreToolUse"), by("child", plain("SubagentStart")));
+    let launched = json!({"status": "async_launched", "agentId": "child"});
+    let in_background = sub(with(of("Agent", "PostToolUse"), "tool_response", launched));
+    let between = [by("middle", plain("SubagentStart")), by("middle", delegates.clone())];
+    assert_eq!(stopped(vec![sub(delegates.clone()), starts.clone()]), Active);
+    assert_eq!(stopped([&[sub(delegates.clone())], &between[..], std::slice::from_ref(&starts)].concat()), Active);
+    assert_eq!(stopped(vec![sub(delegates.clone()), starts.clone(), in_background]), Blocked);
+    assert_eq!(stopped(vec![sub(delegates.clone()), delegates, starts]), Blocked);
+}
+
 fn asking_beside_agent() -> Reducer {
     after(with_agent(), [call("PreToolUse", "a"), call("PermissionRequest", "a")])
 }
