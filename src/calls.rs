@@ -188,7 +188,9 @@ impl Calls {
     fn ask(&mut self, asked: Call) {
         self.0.retain(|call| !(call.is_overtaken() && asked.alone));
         // An MCP call's request does not show that it only reads, and nor does another's.
-        self.ask_again(|call| !asked.is_mcp() && !call.is_mcp());
+        if !asked.is_mcp() {
+            self.ask_again(|call| !call.is_mcp());
+        }
         // Another hook may have rewritten the input; then the tool alone decides.
         let candidates = self.0.iter().enumerate().filter(|(_, call)| !call.may_be_asking() && call.tool == asked.tool);
         let Some((index, _)) = candidates.min_by_key(|(_, call)| call.input != asked.input) else {

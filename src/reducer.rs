@@ -128,7 +128,7 @@ impl Reducer {
         let dialogs = self.dialogs_of(hook.agent());
         match hook.agent() {
             // An agent of Claude's own writes the summary.
-            Some(_) if self.compacts() && hook.event() == "StopFailure" && hook.is_aside() => {
+            Some(_) if self.is_compacting() && hook.event() == "StopFailure" && hook.is_aside() => {
                 self.reset(Activity::Idle);
             }
             // One that a Stop hook runs sends Claude back to work.
@@ -329,14 +329,14 @@ impl Reducer {
         }
     }
 
-    fn compacts(&self) -> bool {
+    fn is_compacting(&self) -> bool {
         self.compacting == Some(true) && self.activity != Activity::Ended
     }
 
     /// An interrupt can fire nothing, and then the start of the next turn is its only sign.
     fn infer_turn_s_end(&mut self, hook: Envelope) {
         // Where `Interrupt` would tell, several results can start one turn.
-        let compacts = self.compacts();
+        let compacts = self.is_compacting();
         if hook.starts_turn() && (compacts || !self.release.fires_interrupt()) {
             let turn = Turn { prompt: self.prompts.first().cloned(), compacts };
             self.host.cut_short(turn, self.calls.iter().next().is_some(), &mut self.subagents);

@@ -94,11 +94,12 @@ impl Subagents {
 
     /// Learns from a call's response, because only `Stop` lists the work and a turn can end in other ways.
     pub fn follow_call(&mut self, hook: Envelope) {
-        self.background.extend(hook.launched_task().map(str::to_owned));
-        let described = hook.launched_task().zip(hook.launched_as());
-        self.described.extend(described.map(|(task, words)| (task.to_owned(), fingerprint(&words.into()))));
-        self.parents.retain(|agent, _| Some(agent.as_str()) != hook.launched_task());
-        self.parents.extend(hook.launched_task().map(str::to_owned).zip(hook.agent().map(str::to_owned)));
+        if let Some(task) = hook.launched_task() {
+            self.background.insert(task.to_owned());
+            self.described.extend(hook.launched_as().map(|words| (task.to_owned(), fingerprint(&words.into()))));
+            self.parents.remove(task);
+            self.parents.extend(hook.agent().map(|parent| (task.to_owned(), parent.to_owned())));
+        }
         self.shells.retain(|shell| hook.input()["task_id"] != **shell);
         self.shells.extend(
             hook.launched_shell().filter(|_| hook.agent().is_none() && hook.reports_context()).map(str::to_owned),
@@ -199,9 +200,9 @@ impl Subagents {
         self.background.remove(agent);
         self.described.remove(agent);
         self.started.remove(agent);
-        let children: Vec<_> = self.parents.keys().filter(|child| self.parents[*child] == agent).cloned().collect();
-        self.parents.retain(|_, parent| parent != agent);
-        for child in children {
+        let children;
+        (children, self.parents) = mem::take(&mut self.parents).into_iter().partition(|(_, parent)| parent == agent);
+        for child in children.into_keys() {
             if self.started.contains(&child) && !self.background.contains(&child) {
                 self.forget(&child);
             }
