@@ -5,7 +5,7 @@ use super::plan::{HOOK, OwnHook, Plan};
 use super::session::Session;
 use super::situation::{COMMAND, MAIN, Situation};
 use hookstate::State;
-use std::iter::zip;
+use std::iter::{once, zip};
 
 impl Session {
     /// Each with its name.
@@ -108,23 +108,21 @@ impl Session {
     }
 
     /// The dialog of `/exit` holds back what is queued, and so does a `!` command. Neither fires a hook. The command
-    /// waits its turn, so a second plan queues it before all else.
+    /// holds back only what is queued after it, so there is a plan for each place where it can be, the latest first.
     fn with_a_command_for_its_exit(&self) -> Option<Vec<Plan>> {
         let exit = self.last_move_that_is(Deed::Exit)?;
         self.situations[exit + 1].dialog.as_ref()?;
-        let mut plan = self.plan.clone();
-        plan.moves[exit] = Move::User(Deed::Shell);
-        let ends_a_turn = |hook: &String| ["Stop", "Interrupt", "PostCompact"].iter().any(|end| hook.starts_with(end));
-        let turn = self.situations[..=exit].iter().rposition(|now| now.hooks.iter().any(ends_a_turn));
-        let takes_it = |step: &usize| {
+        let queues_it = |step: &usize| {
             let now = &self.situations[*step];
             now.input.is_some() && now.requests.iter().any(|request| request.thread == MAIN)
         };
-        let mut first = plan.clone();
-        first.moves[(turn.unwrap_or_default()..exit).find(takes_it).unwrap_or(exit)..=exit].rotate_right(1);
-        let mut plans = vec![plan, first];
-        plans.dedup();
-        Some(plans)
+        let at = |place: usize| {
+            let mut plan = self.plan.clone();
+            plan.moves.remove(exit);
+            plan.moves.insert(place, Move::User(Deed::Shell));
+            plan
+        };
+        Some(once(exit).chain((self.last_fresh_start()..exit).rev().filter(queues_it)).map(at).collect())
     }
 
     /// A resume answers a `!` command that came last, and that gives `/compact` one more reply to work on.
@@ -142,14 +140,16 @@ impl Session {
 
     /// Half a reply can stay in the conversation and give `/compact` something to do. Its turn fails as any other.
     fn with_no_broken_stream(&self) -> Option<Plan> {
+        if !self.ends_at_compact() {
+            return None;
+        }
         let moves = zip(&self.plan.moves, &self.situations[1..]).filter_map(|(made, next)| match made {
             Move::Reply(thread, Answer::StreamDrops | Answer::StreamFails) => {
                 (!next.hooks.is_empty()).then(|| Move::Reply(thread.clone(), Answer::Error(529)))
             }
             _ => Some(made.clone()),
         });
-        Some(Plan { moves: moves.collect(), start: self.plan.start.clone() })
-            .filter(|plan| self.ends_at_compact() && *plan != self.plan)
+        Some(Plan { moves: moves.collect(), start: self.plan.start.clone() }).filter(|plan| *plan != self.plan)
     }
 
     fn queues(&self, index: usize) -> bool {

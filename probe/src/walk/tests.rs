@@ -483,7 +483,7 @@ fn a_command_may_hold_the_queue_back_in_place_of_the_exit_dialog() {
 }
 
 #[test]
-fn that_command_may_be_queued_at_the_start_of_the_turn() {
+fn that_command_may_be_queued_at_any_place_even_in_an_earlier_turn() {
     let moves = [gates(3), vec![Move::User(Deed::Exit)]].concat();
     let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
     let request = Request { thread: MAIN.into(), tools: BTreeSet::new() };
@@ -491,7 +491,7 @@ fn that_command_may_be_queued_at_the_start_of_the_turn() {
     session.situations[1].hooks.push("Stop".into());
     session.situations[4].dialog = Some(Question { kind: "exit".into(), choices: Vec::new() });
     let places = session.lookalikes().map(|(_, plan)| plan.moves.iter().position(|it| *it == Move::User(Deed::Shell)));
-    assert_eq!(places.collect::<Vec<_>>(), [Some(3), Some(1)]);
+    assert_eq!(places.collect::<Vec<_>>(), [3, 2, 1, 0].map(Some));
 }
 
 #[test]
