@@ -20,6 +20,7 @@ impl Session {
             ("with only its servers answered", Vec::from_iter(self.with_only_its_servers_answered())),
             ("in a terminal", self.in_a_terminal(&open)),
             ("with a dialog approved", Vec::from_iter(self.with_a_silent_answer_approving())),
+            ("with its dialog refused", Vec::from_iter(self.with_its_dialog_refused())),
             ("with an answer by a hook", self.with_an_answer_by_a_hook().unwrap_or_default()),
             ("with a host", Vec::from_iter(self.with_a_host())),
             ("with a command for its exit", self.with_a_command_for_its_exit().unwrap_or_default()),
@@ -86,6 +87,17 @@ impl Session {
         let (index, yes) = (self.last_fresh_start()..self.plan.moves.len()).rev().find_map(other)?;
         let mut plan = self.plan.clone();
         plan.moves[index] = yes;
+        Some(plan)
+    }
+
+    /// On the oldest releases Ctrl-B starts an agent anew, and leaves its batch to go on. No at a dialog of that batch
+    /// fires nothing.
+    fn with_its_dialog_refused(&self) -> Option<Plan> {
+        let opened = self.last_unblocked(self.situations.len())? + 1;
+        self.last_move_that_is(Deed::SendToBackground)
+            .filter(|sent| *sent < opened && opened < self.plan.moves.len())?;
+        let mut plan = self.plan.clone();
+        plan.moves.insert(opened, Move::choose("No"));
         Some(plan)
     }
 

@@ -378,6 +378,20 @@ fn a_twin_may_approve_where_another_answer_fired_no_hook() {
 }
 
 #[test]
+fn a_twin_may_refuse_the_dialog_that_an_agent_left_behind_when_it_was_sent_to_the_background() {
+    let twins = |first: Deed| {
+        let moves = [vec![Move::User(first)], gates(2)].concat();
+        let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
+        session.situations[2..].iter_mut().for_each(|now| now.state = State::Blocked);
+        Vec::from_iter(session.lookalikes().map(|(_, plan)| plan.moves))
+    };
+    let [asks, later] = [0, 1].map(|index| gates(2).remove(index));
+    let sent = Deed::SendToBackground;
+    assert_eq!(twins(sent), [[Move::User(sent), asks, Move::choose("No"), later]]);
+    assert!(twins(Deed::StopAgents).is_empty());
+}
+
+#[test]
 fn a_hook_may_give_the_last_answer_while_a_dialog_that_closed_in_silence_stays_open() {
     let (escape, yes) = (Move::User(Deed::Escape), Move::Choose(Choice { label: "Yes".to_owned(), typed: false }));
     let moves = [gates(3), vec![escape.clone(), yes]].concat();
