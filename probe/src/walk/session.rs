@@ -34,10 +34,19 @@ impl Session {
         self.situations[index + 1].hooks.is_empty()
     }
 
-    /// The last move at which Claude had said that it was idle, with nothing going on.
+    /// The last move at which Claude had said that it was idle, with nothing going on. An agent can end with no hook,
+    /// so once one has worked, only the list of a `Stop` says that.
     pub(super) fn last_fresh_start(&self) -> usize {
-        let fresh = |now: &Situation| now.state == State::Idle && !now.hooks.is_empty() && now.held().next().is_none();
-        self.situations[..self.plan.moves.len()].iter().rposition(fresh).unwrap_or_default()
+        let (mut fresh, mut agents) = (0, false);
+        for (step, now) in self.situations[..self.plan.moves.len()].iter().enumerate() {
+            let rests = now.state == State::Idle && !now.hooks.is_empty() && now.held().next().is_none();
+            agents |= now.hooks.iter().any(|hook| hook == "SubagentStart" || hook.starts_with("sub:PreToolUse"));
+            agents &= !(rests && now.hooks.iter().any(|hook| hook == "Stop"));
+            if rests && !agents {
+                fresh = step;
+            }
+        }
+        fresh
     }
 
     pub(super) fn ends_at_compact(&self) -> bool {

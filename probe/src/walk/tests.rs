@@ -312,6 +312,18 @@ fn a_silent_move_before_a_fresh_start_matters_only_to_compaction() {
 }
 
 #[test]
+fn after_an_agent_has_worked_only_a_stop_makes_a_fresh_start() {
+    let fresh_start = |hooks: [&str; 2]| {
+        let mut session = hooked(&Plan { start: Start::default(), moves: gates(3) }, &[]);
+        [session.situations[1].hooks, session.situations[2].hooks] = hooks.map(|hook| vec![hook.to_owned()]);
+        session.situations[2].state = State::Idle;
+        session.last_fresh_start()
+    };
+    let ends = [["SubagentStart", "Stop"], ["SubagentStart", "SessionStart(clear)"], ["Stop", "SessionStart(clear)"]];
+    assert_eq!(ends.map(fresh_start), [2, 0, 2]);
+}
+
+#[test]
 fn the_search_for_a_twin_goes_on_after_a_run_that_could_not_be_driven_to_its_end() {
     let plan = Plan { start: Start::default(), moves: gates(3) };
     let found = find_twin::<()>(&hooked(&plan, &plan.moves), &[State::Idle], |_, tried| {
