@@ -3,7 +3,7 @@
 
 use crate::{envelope::Envelope, line::Line};
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Fields that hold one of a few words, which trackers match on, and the events on which they do.
@@ -63,12 +63,13 @@ pub(crate) struct Keys {
 struct Story {
     hash: DefaultHasher,
     ids: HashMap<String, usize>,
+    started: HashSet<String>,
 }
 
 impl Story {
     fn add(&mut self, hook: Envelope, path: &str, value: &Value) {
-        // Agents that start together do so in any order, so a start does not tell which later hooks are its agent's.
-        if IDS.contains(&path) && (hook.event() != "SubagentStart" || self.ids.contains_key(&value.to_string())) {
+        // Agents that start together do so in any order, so only a second start tells whose it is.
+        if IDS.contains(&path) && !(hook.event() == "SubagentStart" && self.started.insert(value.to_string())) {
             let next = self.ids.len();
             (path, *self.ids.entry(value.to_string()).or_insert(next)).hash(&mut self.hash);
         }

@@ -164,6 +164,18 @@ fn keywords_calls_and_work_left_running_do() {
 }
 
 #[test]
+fn only_a_second_start_tells_one_agent_from_another() {
+    let launch = |id| hook("PostToolUse", json!({"tool_response": {"status": "async_launched", "agentId": id}}));
+    let starting = |state, agents: &[&str]| {
+        let starts = agents.iter().map(|id| hook("SubagentStart", json!({"agent_id": id})));
+        ending(state, "1", &Vec::from_iter(["x", "y"].map(launch).into_iter().chain(starts)))
+    };
+    let judged = |own, known| outcome(&starting(Blocked, own), Active, &starting(Active, known));
+    assert_eq!(judged(&["x", "y"], &["y", "x"]), Outcome::Ambiguous);
+    assert_eq!(judged(&["x", "y", "x"], &["x", "y", "y"]), Outcome::Wrong);
+}
+
+#[test]
 fn a_turn_counts_while_an_agent_s_result_waits() {
     let stop = || hook("Stop", json!({"background_tasks": []}));
     let stopped = hook("SubagentStop", json!({"agent_id": "x", "agent_type": "general-purpose"}));

@@ -3,6 +3,7 @@
 use hookstate::Envelope;
 use hookstate::recording::{Line, Recording};
 use serde_json::Value;
+use std::collections::BTreeSet;
 
 /// What a hook has in common with its fellow in another run of the same calls.
 fn identity(payload: &Value) -> (&str, bool, Option<&str>, &Value) {
@@ -15,10 +16,15 @@ fn turn_it_ends(hook: Envelope<'_>) -> Option<&str> {
     hook.text("prompt_id").filter(|_| matches!(hook.event(), "Interrupt" | "StopFailure"))
 }
 
-/// One form for all the orders that a scenario's `concurrent` would allow, wherever a turn's end comes in them.
+/// One form for all the orders that a scenario's `concurrent` would allow, wherever a turn's end comes in them, or an
+/// agent's first start. With the starts, a batch of three agents has more orders than a recording may.
 fn raced(recording: &Recording) -> Option<Recording> {
-    let mut lines = recording.lines.clone();
-    lines.retain(|line| line.hook().map(Envelope::new).and_then(turn_it_ends).is_none());
+    let (mut lines, mut started) = (recording.lines.clone(), BTreeSet::new());
+    lines.retain(|line| {
+        let Some(hook) = line.hook().map(Envelope::new) else { return true };
+        let starts = hook.event() == "SubagentStart" && started.insert(hook.agent().map(str::to_owned));
+        !starts && turn_it_ends(hook).is_none()
+    });
     for line in &mut lines {
         if let Line::Checkpoint(checkpoint) = line {
             checkpoint.concurrent = true;
@@ -47,10 +53,11 @@ mod tests {
     use hookstate::recording::{Checkpoint, Header};
     use serde_json::json;
 
-    /// Each word is an event and its call or its prompt, or a checkpoint.
+    /// Each word is an event and its call, its prompt or its agent, or a checkpoint.
     fn recording(words: &str) -> Recording {
         let line = |word: &str| match word.split_once(':') {
             Some((event, turn @ ("1" | "2"))) => Line::Hook(json!({"hook_event_name": event, "prompt_id": turn})),
+            Some((event @ "SubagentStart", agent)) => Line::Hook(json!({"hook_event_name": event, "agent_id": agent})),
             Some((event, call)) => Line::Hook(json!({"hook_event_name": event, "tool_use_id": call})),
             None if word == "=" => Line::Checkpoint(Checkpoint::new(State::Active, 1)),
             None => Line::Hook(json!({"hook_event_name": word})),
@@ -72,5 +79,15 @@ mod tests {
         let (late, on_time) = ("UserPromptSubmit:2 Interrupt:1 =", "Interrupt:1 UserPromptSubmit:2 =");
         assert_eq!(moved(late, on_time), Some(recording(late)));
         assert_eq!(moved("UserPromptSubmit:2 Interrupt:2 =", on_time), Some(recording(on_time)));
+    }
+
+    #[test]
+    fn the_starts_of_many_agents_are_not_too_large_a_race() {
+        let calls = "PreToolUse:a PreToolUse:b PreToolUse:c PreToolUse:d";
+        let starts = "SubagentStart:a SubagentStart:b SubagentStart:c SubagentStart:d";
+        let ends = "PostToolUse:a PostToolUse:b PostToolUse:c PostToolUse:d";
+        let [original, twin] =
+            [[calls, starts, ends, "="], [calls, ends, starts, "="]].map(|it| recording(&it.join(" ")));
+        assert_eq!(in_the_order_of(&original, &twin), Some(original));
     }
 }
