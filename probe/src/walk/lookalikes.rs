@@ -13,6 +13,7 @@ impl Session {
         let open = self.with_its_input_open().unwrap_or_default();
         let kinds = [
             ("with its queue taken back", self.with_queue_taken_back().unwrap_or_default()),
+            ("with its prompt behind a dialog", Vec::from_iter(self.with_its_prompt_behind_a_dialog())),
             ("with a slow hook", self.with_a_slow_hook()),
             ("with its shells over sooner", Vec::from_iter(self.with_its_shells_over_sooner())),
             ("with its prompt refused", Vec::from_iter(self.with_its_prompt_refused())),
@@ -63,6 +64,20 @@ impl Session {
         let mut plan = self.with(OwnHook::HoldsBatch(self.count_by(batch, "PostToolBatch")));
         plan.moves.splice(batch.., moves(ends).chain([Move::Finish(HOOK.to_owned())]).chain(moves(rest)));
         Some(plan)
+    }
+
+    /// The answer that ends a turn in silence lets a queued prompt go, even while an agent's dialog is open. So the
+    /// last prompt may have waited for that answer, and the silent answers since need not have been given.
+    fn with_its_prompt_behind_a_dialog(&self) -> Option<Plan> {
+        let moves = &self.plan.moves;
+        let prompt = moves.iter().rposition(Move::is_prompt)?;
+        let turn =
+            self.situations[..=prompt].iter().rposition(|now| now.requests.iter().any(|it| it.thread == MAIN))?;
+        let silent = Vec::from_iter(self.answers().filter(|it| (turn..prompt).contains(it) && self.is_silent(*it)));
+        let [ends, _, ..] = silent[..] else { return None };
+        let between = (turn..prompt).filter(|index| !silent.contains(index));
+        let order = (0..turn).chain([prompt]).chain(between).chain([ends]).chain(prompt + 1..moves.len());
+        Some(Plan { moves: order.map(|index| moves[index].clone()).collect(), start: self.plan.start.clone() })
     }
 
     /// A queued prompt's hook can come before the `/clear` or `/compact` that its turn follows, just as a refused

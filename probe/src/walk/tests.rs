@@ -404,6 +404,20 @@ fn a_twin_may_refuse_the_dialog_that_an_agent_left_behind_when_it_was_sent_to_th
 }
 
 #[test]
+fn a_prompt_may_have_waited_for_a_silent_answer_while_a_later_dialog_stayed_open() {
+    let [main, agent] = [0, 1].map(|index| gates(2).remove(index));
+    let (escape, yes, skill) = (Move::User(Deed::Escape), Move::choose("Yes"), Move::User(Deed::Skill));
+    let moves = vec![main.clone(), escape.clone(), agent.clone(), yes.clone(), skill.clone()];
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[escape.clone(), yes]);
+    session.situations[0].requests.push(Request { thread: MAIN.into(), tools: BTreeSet::new() });
+    for step in [1, 3] {
+        session.situations[step].dialog = Some(Question { kind: "permission".into(), choices: Vec::new() });
+    }
+    let twin = session.lookalikes().find(|(how, _)| *how == "with its prompt behind a dialog");
+    assert_eq!(twin.map(|(_, plan)| plan.moves), Some(vec![skill, main, agent, escape]));
+}
+
+#[test]
 fn a_hook_may_give_the_last_answer_while_a_dialog_that_closed_in_silence_stays_open() {
     let (escape, yes) = (Move::User(Deed::Escape), Move::Choose(Choice { label: "Yes".to_owned(), typed: false }));
     let moves = [gates(3), vec![escape.clone(), yes]].concat();
