@@ -146,6 +146,9 @@ impl Reducer {
             }
             None => self.apply_main(hook),
         }
+        if self.is_compacting() && !self.host.present {
+            self.subagents.await_notice();
+        }
         if self.open_calls().count() < calls {
             self.drop_orphaned_questions(hook.tool() == "TaskStop");
         }

@@ -48,6 +48,9 @@ pub(crate) struct Subagents {
     /// A result was queued at a `Stop`, and is given up after this many more.
     #[serde(skip_serializing_if = "is_zero")]
     pub result_waits: u8,
+    /// In this turn or the last, a list left out an agent that had not stopped, and no prompt has said why.
+    #[serde(rename = "agent_vanished", skip_serializing_if = "Not::not")]
+    vanished: bool,
 }
 
 impl Subagents {
@@ -133,10 +136,18 @@ impl Subagents {
         self.result_waits = 0;
     }
 
+    /// The prompt that says which agents the human stopped waits behind `/compact`. It is not awaited at a `Stop`,
+    /// where it comes at once if it comes at all.
+    pub fn await_notice(&mut self) {
+        if mem::take(&mut self.vanished) {
+            self.result_waits = STOPS_A_RESULT_WAITS;
+        }
+    }
+
     /// A background result comes as a prompt. It can wait so long that its agent is at work again.
     pub fn follow_prompt(&mut self, hook: Envelope) {
         if hook.is_claude_s_prompt() || hook.reported_stopped().is_some() {
-            self.result_waits = 0;
+            (self.result_waits, self.vanished) = (0, false);
         }
         let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
         if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
@@ -155,6 +166,7 @@ impl Subagents {
     /// `Stop`'s list overrules what was known, since work can end with no hook.
     pub fn follow_list(&mut self, hook: Envelope) {
         let mut stopped = mem::take(&mut self.stopped);
+        self.vanished = false;
         if hook.lists_background_tasks() {
             stopped.extend(self.shells.iter().filter(|shell| hook.leaves_out_shell(shell)).cloned());
             self.shells.retain(|shell| !stopped.contains(shell));
@@ -173,6 +185,7 @@ impl Subagents {
         let unlisted =
             |known: &&String| hook.lists_background_tasks() && hook.background_agents().all(|it| it != *known);
         let ended: Vec<_> = self.background.iter().filter(unlisted).cloned().collect();
+        self.vanished |= ended.iter().any(|agent| self.started.contains(agent) && !self.parents.contains_key(agent));
         ended.iter().for_each(|agent| self.forget(agent));
     }
 

@@ -320,6 +320,18 @@ fn a_result_waits_behind_the_user_s_commands_and_one_of_their_turns() {
 }
 
 #[test]
+fn the_word_that_an_agent_was_stopped_waits_behind_a_compaction() {
+    let listing = |event| hook(event, json!({"background_tasks": []}));
+    let [begins, ends] = ["PreCompact", "PostCompact"].map(|event| hook(event, json!({"trigger": "manual"})));
+    let told = hook("UserPromptSubmit", json!({"prompt": "Background agent \"Helper\" was stopped by the user."}));
+    let (stop, summary) = (listing("Stop"), with(listing("SubagentStop"), "agent_id", "summariser"));
+    let at_end = |hooks: &[&Value]| in_turn(with_agent(), hooks.iter().copied().cloned());
+    assert_eq!([&[&stop, &begins, &ends][..], &[&begins, &summary, &ends]].map(at_end), [Active; 2]);
+    let over = [&[&stop][..], &[&stop, &told, &stop, &begins, &ends], &[&stop, &begins, &ends, &told, &stop]];
+    assert_eq!(over.map(at_end), [Idle; 3]);
+}
+
+#[test]
 fn a_background_agent_that_starts_again_is_still_one() {
     let again = [sub(plain("StopFailure")), plain("PostToolBatch"), sub(plain("SubagentStart")), plain("Interrupt")];
     assert_eq!(state(with_agent(), again.clone()), Active);
