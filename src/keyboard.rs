@@ -34,18 +34,19 @@ impl Keyboard {
         self.queue_taken_up |= of_main && hook.is_typed() && asked;
         let mode = hook.text("permission_mode").filter(|_| hook.has_the_session_s_mode());
         // The model can enter plan mode by itself.
-        let switched =
-            mode.is_some_and(|now| self.mode.replace(now.to_owned()).is_some_and(|was| was != now) && now != "plan");
+        let switched = mode
+            .is_some_and(|now| self.mode.replace(now.to_owned()).is_some_and(|was| was != now) && now != "plan")
+            && hook.event() != "PermissionRequest";
+        let all_ruled_on = switched && mode == Some("auto") && release.rules_on_open_dialogs();
         let typed = of_main && hook.is_typed() && !self.scheduled;
         let at_once = hook.is_plain_prompt() && release.reports_queued_prompts() && !self.queue_unheard;
-        let sign = if (of_main && hook.is_escape()) || (typed && at_once) {
+        let sign = if (of_main && hook.is_escape()) || (typed && at_once) || all_ruled_on {
             Some(Sign { dialogs: usize::MAX, why: Doubt::Passed })
         } else if typed && !self.queue_taken_up {
             Some(Sign { dialogs: usize::MAX, why: Doubt::Prompted })
         } else {
             // One answer can switch it, and that may have been to a dialog of the hook's own agent.
-            (switched && !asked && hook.event() != "PermissionRequest")
-                .then_some(Sign { dialogs: 1, why: Doubt::Passed })
+            (switched && !asked).then_some(Sign { dialogs: 1, why: Doubt::Passed })
         };
         match (of_main, hook.event()) {
             (_, "PermissionRequest") => self.queue_taken_up = false,

@@ -241,7 +241,7 @@ impl Reducer {
             }
             // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
             "UserPromptSubmit" => {
-                self.subagents.follow_prompt(hook);
+                self.subagents.follow_prompt(hook, self.release);
                 self.begin_turn(hook, true);
             }
             // Automatic compaction is part of a turn. /compact is a turn of its own, unless there is nothing to compact.

@@ -50,6 +50,11 @@ impl Release {
         self >= Release::ReportsQueue
     }
 
+    /// A switch to auto mode hands them to the classifier on 2.1.259. On 2.1.358 a command's stays open.
+    pub fn rules_on_open_dialogs(self) -> bool {
+        self < Release::ContinuesAgents
+    }
+
     /// Except at `/compact`.
     pub fn fires_interrupt(self) -> bool {
         self >= Release::ReportsContext

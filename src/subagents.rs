@@ -1,5 +1,5 @@
 use crate::calls::{Calls, fingerprint, is_zero};
-use crate::envelope::Envelope;
+use crate::{envelope::Envelope, release::Release};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{mem, ops::Not};
@@ -111,7 +111,7 @@ impl Subagents {
         self.lead_sleeps |= hook.tool() == "TeamCreate";
         // An agent that its parent stops fires no SubagentStop.
         if let Some(task) = hook.ended_task() {
-            self.take_result(task);
+            self.take_result(task, hook.reports_context());
         }
     }
 
@@ -145,13 +145,13 @@ impl Subagents {
     }
 
     /// A background result comes as a prompt. It can wait so long that its agent is at work again.
-    pub fn follow_prompt(&mut self, hook: Envelope) {
+    pub fn follow_prompt(&mut self, hook: Envelope, release: Release) {
         if hook.is_claude_s_prompt() || hook.reported_stopped().is_some() {
             (self.result_waits, self.vanished) = (0, false);
         }
         let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
         if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
-            self.take_result(task);
+            self.take_result(task, release.prompts_for_each_result());
         } else if let Some(named) = hook.reported_stopped() {
             // Others may have been launched while it waited in the queue.
             let named: Vec<_> = named.map(|words| fingerprint(&words.into())).collect();
@@ -174,7 +174,7 @@ impl Subagents {
             self.background.extend(hook.background_agents().map(str::to_owned));
             self.team = hook.background_tasks("teammate").next().is_some();
             if self.background.is_empty() && !self.team {
-                (self.calls, self.started) = Default::default();
+                (self.calls, self.started, self.parents) = Default::default();
             }
         }
         let waits = !stopped.is_subset(&self.background);
@@ -198,10 +198,11 @@ impl Subagents {
         self.calls.retain(|agent, _| self.background.contains(agent) || self.started.contains(agent));
     }
 
-    /// No hook says that an agent has had the results of those that it started, but by now it has.
-    fn take_result(&mut self, task: &str) {
+    /// No hook says that an agent has had the results of those that it started, but by now it has. Where results come
+    /// `singly`, the main thread's other agents have a prompt to come, and may be back at work until then.
+    fn take_result(&mut self, task: &str, singly: bool) {
         if self.stopped.contains(task) || self.background.contains(task) {
-            self.stopped.clear();
+            self.stopped.retain(|agent| singly && agent != task && !self.parents.contains_key(agent));
         }
         self.shells.remove(task);
         self.forget(task);
@@ -213,9 +214,8 @@ impl Subagents {
         self.background.remove(agent);
         self.described.remove(agent);
         self.started.remove(agent);
-        let children;
-        (children, self.parents) = mem::take(&mut self.parents).into_iter().partition(|(_, parent)| parent == agent);
-        for child in children.into_keys() {
+        let children = self.parents.iter().filter(|(_, parent)| *parent == agent).map(|(child, _)| child.clone());
+        for child in Vec::from_iter(children) {
             if self.started.contains(&child) && !self.background.contains(&child) {
                 self.forget(&child);
             }

@@ -264,7 +264,7 @@ fn a_new_permission_mode_shows_that_the_user_was_at_the_keyboard() {
     let after = |next| in_turn(with_agent(), [mode("default"), sub(call("PermissionRequest", "s")), next]);
     assert_eq!(after(mode("auto")), Active);
     let own = [mode("default"), call("PermissionRequest", "a"), sub(call("PermissionRequest", "s")), mode("auto")];
-    assert_eq!(in_turn(with_agent(), own), Blocked);
+    assert_eq!([in_turn(with_agent(), own.clone().map(newer)), in_turn(with_agent(), own)], [Blocked, Active]);
     assert_eq!([mode("default"), mode("plan"), with(mode("auto"), "agent_id", "other")].map(after), [Blocked; 3]);
 }
 
@@ -275,7 +275,7 @@ fn an_agent_with_no_mode_of_its_own_shows_a_switch_too_which_answers_one_dialog(
     let of_type = |kind| with(mode(sub(call("PreToolUse", "s")), "auto"), "agent_type", kind);
     assert_eq!(["general-purpose", "reviewer"].map(|kind| state(asked(), [of_type(kind)])), [Active, Blocked]);
     let another = with(call("PermissionRequest", "o"), "agent_id", "other");
-    assert_eq!(state(asked(), [another, of_type("general-purpose")]), Blocked);
+    assert_eq!(state(asked(), [another, newer(of_type("general-purpose"))]), Blocked);
 }
 
 #[test]
@@ -329,6 +329,18 @@ fn the_word_that_an_agent_was_stopped_waits_behind_a_compaction() {
     assert_eq!([&[&stop, &begins, &ends][..], &[&begins, &summary, &ends]].map(at_end), [Active; 2]);
     let over = [&[&stop][..], &[&stop, &told, &stop, &begins, &ends], &[&stop, &begins, &ends, &told, &stop]];
     assert_eq!(over.map(at_end), [Idle; 3]);
+}
+
+#[test]
+fn one_agent_s_result_is_not_another_s_unless_that_one_is_its_own() {
+    let launches = hook("PostToolUse", json!({"tool_response": {"status": "async_launched", "agentId": "other"}}));
+    let stops = |agent| with(plain("SubagentStop"), "agent_id", agent);
+    let result = hook("UserPromptSubmit", json!({"prompt": "<task-notification>\n<task-id>helper</task-id>"}));
+    let at_end = |launch: Value| {
+        let hooks = [launch, stops("helper"), stops("other"), result.clone(), plain("StopFailure")];
+        state(with_agent(), hooks.map(newer))
+    };
+    assert_eq!([launches.clone(), sub(launches)].map(at_end), [Active, Idle]);
 }
 
 #[test]
