@@ -194,7 +194,7 @@ impl Session {
         Some(ends.into_iter().flatten().flat_map(|place| self.with_queue_taken_back_at(place)).collect())
     }
 
-    /// That takes back commands too, so a second plan queues those again, if there are any.
+    /// That takes back commands too, so further plans queue those again. The earliest may have left the queue by then.
     /// It does not take back a `!` command, which is left out unless it has run by then.
     fn with_queue_taken_back_at(&self, place: usize) -> Vec<Plan> {
         let (Session { plan, situations }, take_back) = (self, Move::User(Deed::TakeBack));
@@ -217,8 +217,6 @@ impl Session {
             moves: [&before, std::slice::from_ref(&take_back), again, &rest].concat(),
             start: plan.start.clone(),
         };
-        let mut plans = vec![with(&[]), with(&again)];
-        plans.dedup();
-        plans
+        (0..=again.len()).rev().map(|gone| with(&again[gone..])).collect()
     }
 }

@@ -603,6 +603,16 @@ fn a_twin_may_take_its_queue_back_before_the_first_of_two_commands_leaves_it() {
 }
 
 #[test]
+fn a_twin_that_takes_its_queue_back_may_queue_again_only_what_had_not_left_it() {
+    let [skill, clear, prompt, take_back] = [Deed::Skill, Deed::Clear, Deed::Prompt, Deed::TakeBack].map(Move::User);
+    let made = [vec![skill.clone()], gates(1), vec![clear.clone(), prompt]].concat();
+    let moves = [&made[..], &[Move::User(Deed::Escape)]].concat();
+    let session = hooked(&Plan { start: Start::default(), moves }, &[skill, clear.clone()]);
+    let twin = [made, vec![take_back, clear, Move::User(Deed::Escape)]].concat();
+    assert!(session.lookalikes().any(|(_, plan)| plan.moves == twin));
+}
+
+#[test]
 fn a_plan_runs_once_if_its_hooks_are_in_another_order_across_moves() {
     let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
     let (mut session, mut runs) = (hooked(&plan, &[]), 0);
