@@ -164,6 +164,15 @@ impl<'a> Envelope<'a> {
         }
     }
 
+    /// The tasks that this batch tried to stop, and found killed. Such a call fires no hook of its own.
+    pub(crate) fn killed_tasks(self) -> impl Iterator<Item = &'a str> {
+        let calls =
+            self.0["tool_calls"].as_array().into_iter().flatten().filter(|call| call["tool_name"] == "TaskStop");
+        calls
+            .filter(|call| call["tool_response"].as_str().is_some_and(|text| text.contains("(status: killed)")))
+            .filter_map(|call| call["tool_input"]["task_id"].as_str())
+    }
+
     /// The background task whose result this prompt brings.
     pub(crate) fn reported_task(self) -> Option<&'a str> {
         let (_, rest) = self.text("prompt")?.strip_prefix("<task-notification>")?.split_once("<task-id>")?;

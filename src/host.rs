@@ -39,6 +39,7 @@ impl Host {
             "Notification" if hook.text("notification_type") == Some("permission_prompt") => self.gone = false,
             // An interrupt between turns cuts none short.
             "UserPromptSubmit" if self.present && subagents.is_orphan(hook) => *subagents = Subagents::default(),
+            "PostToolBatch" if self.present => hook.killed_tasks().for_each(|task| subagents.forget(task)),
             "PreToolUse" | "Stop" | "Interrupt" => self.interrupted = None,
             _ => {}
         }

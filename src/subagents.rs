@@ -209,7 +209,7 @@ impl Subagents {
     }
 
     /// Its foreground agents end with it, and fire no `SubagentStop`.
-    fn forget(&mut self, agent: &str) {
+    pub fn forget(&mut self, agent: &str) {
         self.calls.remove(agent);
         self.background.remove(agent);
         self.described.remove(agent);

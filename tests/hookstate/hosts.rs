@@ -103,3 +103,14 @@ fn another_agent_s_list_shows_that_an_interrupt_ended_one_at_its_dialog() {
     let lists = [json!([]), json!([{"id": "helper", "type": "subagent"}]), Value::Null];
     assert_eq!(lists.map(then), [Active, Blocked, Blocked]);
 }
+
+#[test]
+fn an_agent_that_a_call_finds_killed_is_over() {
+    let finds = |status: &str| {
+        let response = format!("Task helper is not running (status: {status})");
+        let call = json!({"tool_name": "TaskStop", "tool_input": {"task_id": "helper"}, "tool_response": response});
+        [hook("PostToolBatch", json!({"tool_calls": [call]})), plain("StopFailure")]
+    };
+    assert_eq!([hosted(&finds("killed")), hosted(&finds("completed"))], [Idle, Active]);
+    assert_eq!(state(&[in_a_terminal("startup")], &finds("killed")), Active, "a prompt will say that it was stopped");
+}
