@@ -46,16 +46,22 @@ impl World<'_> {
 
     /// A wrong word is not its last while it has time, or a hook of its own has yet to end.
     fn ask_tracker(&mut self, state: State) -> Result<Option<String>, Fault> {
-        let start = Instant::now();
+        let (start, mut waited) = (Instant::now(), false);
         while let Some(watch) = &mut self.watch {
             let at_work = watch.hooks(&self.sandbox.processes(), self.front.claude().pid).next().is_some();
             let tracker = watch.installed.tracker;
             let time = tracker.within.max((at_work && state == State::Blocked).then_some(tracker.timeout));
             let has_time = time.is_some_and(|time| start.elapsed() < time);
             let (word, right) = watch.look(state, self.hooks.session.as_deref())?;
+            if right && waited {
+                // A timer's hook may have put it right, and the tracker's handler can be quicker than the recorder.
+                self.calm.disturb();
+                self.wait_for_calm()?;
+            }
             if right || !has_time {
                 return Ok(Some(word));
             }
+            waited = true;
             let again = Instant::now() + POLL;
             while Instant::now() < again {
                 self.tick()?;
