@@ -106,7 +106,30 @@ fn serve(id: usize, connection: &UnixStream, deliver: &impl Fn(Letter)) -> io::R
             let payload = Value::Object(serde_json::from_slice(&bytes)?);
             deliver(Letter::Hook(Hook { pid, caller, cpu, bytes: bytes.len(), payload }, waiting(pid, &bytes)?));
         }
-        _ => return Err(io::Error::other("the recorder was cut off before it reported")),
+        // As it exits, Claude kills the hooks that it does not wait for. Whether one had connected by then is chance.
+        _ if header.is_empty() => {}
+        _ => return Err(io::Error::other("the recorder's report is garbled")),
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Write;
+
+    fn hear(report: &str) -> io::Result<()> {
+        let (mut client, run) = UnixStream::pair()?;
+        client.write_all(report.as_bytes())?;
+        drop(client);
+        serve(0, &run, &|_| panic!("{report:?} is no letter"))
+    }
+
+    #[test]
+    fn a_client_that_says_nothing_never_came_but_half_a_report_is_a_fault() {
+        assert!(hear("").is_ok());
+        for half in ["ho", "hook 1 2", "hook 1 2 3\n", "hook 1 2 3\n{\"hook_event_name\""] {
+            assert!(hear(half).is_err(), "{half:?}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::moves::{Answer, Deed, Move};
 use super::plan::{HOOK, OwnHook, Plan};
 use super::session::Session;
-use super::situation::{COMMAND, MAIN, Situation};
+use super::situation::{COMMAND, Situation};
 use hookstate::State;
 use std::iter::{once, zip};
 
@@ -71,8 +71,7 @@ impl Session {
     fn with_its_prompt_behind_a_dialog(&self) -> Option<Plan> {
         let moves = &self.plan.moves;
         let prompt = moves.iter().rposition(Move::is_prompt)?;
-        let turn =
-            self.situations[..=prompt].iter().rposition(|now| now.requests.iter().any(|it| it.thread == MAIN))?;
+        let turn = self.situations[..=prompt].iter().rposition(Situation::main_waits)?;
         let silent = Vec::from_iter(self.answers().filter(|it| (turn..prompt).contains(it) && self.is_silent(*it)));
         let [ends, _, ..] = silent[..] else { return None };
         let between = (turn..prompt).filter(|index| !silent.contains(index));
@@ -139,10 +138,7 @@ impl Session {
     fn with_a_command_for_its_exit(&self) -> Option<Vec<Plan>> {
         let exit = self.last_move_that_is(Deed::Exit)?;
         self.situations[exit + 1].dialog.as_ref()?;
-        let queues_it = |step: &usize| {
-            let now = &self.situations[*step];
-            now.input.is_some() && now.requests.iter().any(|request| request.thread == MAIN)
-        };
+        let queues_it = |step: &usize| self.situations[*step].input.is_some() && self.situations[*step].main_waits();
         let at = |place: usize| {
             let mut plan = self.plan.clone();
             plan.moves.remove(exit);

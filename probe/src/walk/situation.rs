@@ -62,6 +62,10 @@ impl Situation {
         self.hooks.iter().filter_map(|label| label.split_once("PreToolUse(")?.1.strip_suffix(')'))
     }
 
+    pub(super) fn main_waits(&self) -> bool {
+        self.requests.iter().any(|request| request.thread == MAIN)
+    }
+
     pub(super) fn agent_waits(&self) -> bool {
         self.requests.iter().any(|request| ![MAIN, COMPACTION].contains(&request.thread.as_str()))
     }
