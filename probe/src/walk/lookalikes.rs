@@ -123,8 +123,9 @@ impl Session {
         let silent = answers.find(|index| self.is_silent(*index))?;
         let free = self.last_unblocked(silent)?;
         let allows = matches!(&plan.moves[last], Move::Choose(choice) if choice.label.starts_with("Yes"));
+        let mode = Some(&self.situations[last + 1].mode).filter(|mode| **mode != self.situations[last].mode);
         let answering = |number| {
-            let mut plan = self.with(OwnHook::AnswersRequest { number, allows });
+            let mut plan = self.with(OwnHook::AnswersRequest { number, allows, mode: mode.cloned() });
             plan.moves[last] = Move::Finish(HOOK.to_owned());
             plan.moves.remove(silent);
             plan

@@ -33,10 +33,11 @@ pub enum OwnHook {
     RefusesPrompt(usize),
     /// From the one number to the other.
     RefusesRequests(usize, usize),
-    /// Once the walk lets it.
+    /// Once the walk lets it. It may switch to another permission mode as it allows.
     AnswersRequest {
         number: usize,
         allows: bool,
+        mode: Option<String>,
     },
 }
 
@@ -45,8 +46,11 @@ pub(super) const HOOK: &str = "hook";
 
 impl OwnHook {
     fn setting(&self) -> String {
-        let decides = |allows: bool| {
-            let decision = json!({"behavior": if allows { "allow" } else { "deny" }});
+        let decides = |allows: bool, mode: Option<&str>| {
+            let mut decision = json!({"behavior": if allows { "allow" } else { "deny" }});
+            if let Some(mode) = mode {
+                decision["updatedPermissions"] = json!([{"type": "setMode", "mode": mode, "destination": "session"}]);
+            }
             format!(
                 "echo '{}'",
                 json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}})
@@ -58,9 +62,9 @@ impl OwnHook {
             OwnHook::HoldsCalls(first) => ("PreToolUse", "", first, &usize::from(u16::MAX), waits),
             OwnHook::HoldsBatch(number) => ("PostToolBatch", "", number, number, waits),
             OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, number, "exit 2".to_owned()),
-            OwnHook::RefusesRequests(first, last) => ("PermissionRequest", "", first, last, decides(false)),
-            OwnHook::AnswersRequest { number, allows } => {
-                ("PermissionRequest", "", number, number, format!("({waits}; {})", decides(*allows)))
+            OwnHook::RefusesRequests(first, last) => ("PermissionRequest", "", first, last, decides(false, None)),
+            OwnHook::AnswersRequest { number, allows, mode } => {
+                ("PermissionRequest", "", number, number, format!("({waits}; {})", decides(*allows, mode.as_deref())))
             }
         };
         let command =

@@ -426,12 +426,18 @@ fn a_hook_may_give_the_last_answer_while_a_dialog_that_closed_in_silence_stays_o
     for now in &mut session.situations[2..=4] {
         (now.state, now.dialog) = (State::Blocked, Some(Question { kind: "permission".into(), choices: Vec::new() }));
     }
-    let plans = session.lookalikes().filter(|(how, _)| *how == "with an answer by a hook");
-    let answering = |number| Plan {
-        start: Start { own_hook: Some(OwnHook::AnswersRequest { number, allows: true }), ..Start::default() },
-        moves: [gates(3), vec![Move::Finish("hook".to_owned())]].concat(),
-    };
-    assert_eq!(plans.map(|(_, plan)| plan).collect::<Vec<_>>(), [answering(3), answering(2)]);
+    for mode in [None, Some("acceptEdits".to_owned())] {
+        mode.iter().for_each(|mode| session.situations[5].mode.clone_from(mode));
+        let plans = session.lookalikes().filter(|(how, _)| *how == "with an answer by a hook");
+        let answering = |number| Plan {
+            start: Start {
+                own_hook: Some(OwnHook::AnswersRequest { number, allows: true, mode: mode.clone() }),
+                ..Start::default()
+            },
+            moves: [gates(3), vec![Move::Finish("hook".to_owned())]].concat(),
+        };
+        assert_eq!(plans.map(|(_, plan)| plan).collect::<Vec<_>>(), [answering(3), answering(2)]);
+    }
 }
 
 #[test]
