@@ -1,4 +1,4 @@
-use crate::calls::{Call, Calls, Doubt};
+use crate::calls::{Call, Calls, Doubt, is_zero};
 use crate::host::{Host, Turn};
 use crate::keyboard::{Keyboard, Sign};
 use crate::{
@@ -75,6 +75,9 @@ pub struct Reducer {
     /// A slash command is being expanded, or a turn has overtaken the `SessionStart` of `/clear`.
     #[serde(skip_serializing_if = "Not::not")]
     turn_due: bool,
+    /// How many `/clear` commands in a row have overtaken the `SessionStart` of the one before.
+    #[serde(skip_serializing_if = "is_zero")]
+    late_starts: u8,
     #[serde(flatten)]
     keyboard: Keyboard,
     #[serde(skip_serializing_if = "Conversation::is_unseen")]
@@ -142,7 +145,7 @@ impl Reducer {
                     self.calls.runs(Call::may_run_an_agent);
                     self.subagents.adopt(agent, &self.calls);
                 }
-                self.subagents.apply(agent, hook, self.next_rank());
+                self.subagents.apply(agent, hook, self.next_rank(), self.release);
             }
             None => self.apply_main(hook),
         }
@@ -217,6 +220,12 @@ impl Reducer {
             }
             return;
         }
+        // The first start stood for them all, and a turn may have begun since.
+        let clears = hook.event() == "SessionStart" && hook.text("source") == Some("clear");
+        if clears && self.late_starts > 0 && self.activity != Activity::Ended {
+            self.late_starts -= 1;
+            return;
+        }
         let same_turn = self.is_of_this_turn(hook);
         self.conversation.apply(hook, same_turn);
         if self.activity == Activity::Active && !same_turn {
@@ -227,7 +236,7 @@ impl Reducer {
             "SessionStart" if hook.text("source") == Some("compact") => {}
             // A kill fires no SessionEnd, and takes the background work with it.
             "SessionStart" => {
-                let in_turn = self.turn_due && hook.text("source") == Some("clear");
+                let in_turn = self.turn_due && clears;
                 let compacting = self.compacting.filter(|_| in_turn);
                 self.switch(if in_turn { Activity::Active } else { Activity::Idle }, self.activity == Activity::Ended);
                 self.compacting = compacting.or(self.compacting);
@@ -237,6 +246,7 @@ impl Reducer {
                 if self.host.present && hook.prompt_id().is_some() && self.state() != State::Blocked {
                     self.conversation.note_result();
                 }
+                self.late_starts = self.late_starts.saturating_add((self.activity == Activity::Ended).into());
                 self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume")));
             }
             // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
@@ -312,7 +322,7 @@ impl Reducer {
                 if self.calls.apply(hook, self.next_rank()) {
                     self.activity = Activity::Active;
                     self.note_prompt(hook);
-                    self.subagents.follow_call(hook);
+                    self.subagents.follow_call(hook, self.release);
                     if hook.may_end_batch() && !self.release.prompts_for_each_result() {
                         self.subagents.join_results();
                     }

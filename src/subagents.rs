@@ -64,7 +64,7 @@ impl Subagents {
     }
 
     /// Takes one of `agent`'s own hooks. A call that it starts gets `rank`.
-    pub fn apply(&mut self, agent: &str, hook: Envelope, rank: u64) {
+    pub fn apply(&mut self, agent: &str, hook: Envelope, rank: u64, release: Release) {
         if matches!(hook.event(), "SubagentStart" | "PreToolUse") {
             self.background.extend(self.resting.extract_if(.., |resting| resting == agent));
             self.stopped.remove(agent);
@@ -86,7 +86,7 @@ impl Subagents {
             }
             _ => {
                 if self.calls.entry(agent.to_owned()).or_default().apply(hook, rank) {
-                    self.follow_call(hook);
+                    self.follow_call(hook, release);
                     // One that its own background work wakes can go on with no second SubagentStart.
                     self.started.extend((hook.event() == "PreToolUse" && !hook.is_aside()).then(|| agent.to_owned()));
                 }
@@ -96,7 +96,7 @@ impl Subagents {
     }
 
     /// Learns from a call's response, because only `Stop` lists the work and a turn can end in other ways.
-    pub fn follow_call(&mut self, hook: Envelope) {
+    pub fn follow_call(&mut self, hook: Envelope, release: Release) {
         if let Some(task) = hook.launched_task() {
             self.background.insert(task.to_owned());
             self.described.extend(hook.launched_as().map(|words| (task.to_owned(), fingerprint(&words.into()))));
@@ -111,7 +111,7 @@ impl Subagents {
         self.lead_sleeps |= hook.tool() == "TeamCreate";
         // An agent that its parent stops fires no SubagentStop.
         if let Some(task) = hook.ended_task() {
-            self.take_result(task, hook.reports_context());
+            self.take_result(task, release);
         }
     }
 
@@ -151,7 +151,7 @@ impl Subagents {
         }
         let restarted = |task: &str| hook.reports_completion() && self.started.contains(task);
         if let Some(task) = hook.reported_task().filter(|task| !restarted(task)) {
-            self.take_result(task, release.prompts_for_each_result());
+            self.take_result(task, release);
         } else if let Some(named) = hook.reported_stopped() {
             // Others may have been launched while it waited in the queue.
             let named: Vec<_> = named.map(|words| fingerprint(&words.into())).collect();
@@ -199,8 +199,9 @@ impl Subagents {
     }
 
     /// No hook says that an agent has had the results of those that it started, but by now it has. Where results come
-    /// `singly`, the main thread's other agents have a prompt to come, and may be back at work until then.
-    fn take_result(&mut self, task: &str, singly: bool) {
+    /// singly, the main thread's other agents have a prompt to come, and may be back at work until then.
+    fn take_result(&mut self, task: &str, release: Release) {
+        let singly = release.prompts_for_each_result();
         if self.stopped.contains(task) || self.background.contains(task) {
             self.stopped.retain(|agent| singly && agent != task && !self.parents.contains_key(agent));
         }

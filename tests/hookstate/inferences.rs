@@ -320,6 +320,25 @@ fn a_result_waits_behind_the_user_s_commands_and_one_of_their_turns() {
 }
 
 #[test]
+fn queued_clears_come_to_the_same_however_late_their_starts_are() {
+    let tell = |start, story: &str| {
+        let hooks = story.split(' ').map(|word| match word {
+            "end" => hook("SessionEnd", json!({"reason": "clear"})),
+            "start" => hook("SessionStart", json!({"source": "clear"})),
+            _ => plain("UserPromptSubmit"),
+        });
+        state(start, hooks)
+    };
+    for clears in ["end start end start", "end end start start", "end end start end start start", "end end start"] {
+        assert_eq!([tell(Reducer::default(), clears), tell(with_agent(), clears)], [Idle, Active], "{clears}");
+    }
+    for turn in ["end end start prompt start", "end end prompt start start", "end end end start prompt start start"] {
+        assert_eq!(tell(Reducer::default(), turn), Active, "{turn}");
+        assert_eq!(tell(Reducer::default(), &format!("{turn} start")), Idle, "{turn}, and a start that was not due");
+    }
+}
+
+#[test]
 fn the_word_that_an_agent_was_stopped_waits_behind_a_compaction() {
     let listing = |event| hook(event, json!({"background_tasks": []}));
     let [begins, ends] = ["PreCompact", "PostCompact"].map(|event| hook(event, json!({"trigger": "manual"})));
