@@ -97,6 +97,11 @@ impl Conversation {
         }
     }
 
+    /// For one whose turn starts with no hook. The next call is of a new reply.
+    pub fn note_prompt(&mut self) {
+        self.end = End::Unanswered;
+    }
+
     pub fn note_result(&mut self) {
         if self.end == End::FirstCall {
             self.end = End::Calls;

@@ -227,10 +227,10 @@ impl Reducer {
             return;
         }
         let same_turn = self.is_of_this_turn(hook);
-        self.conversation.apply(hook, same_turn);
         if self.activity == Activity::Active && !same_turn {
             self.infer_turn_s_end(hook);
         }
+        self.conversation.apply(hook, same_turn);
         match hook.event() {
             // Compaction can come in the middle of a turn.
             "SessionStart" if hook.text("source") == Some("compact") => {}
@@ -358,6 +358,7 @@ impl Reducer {
         if self.unseen_prompt(hook).is_some() && matches!(hook.event(), "PreToolUse" | "StopFailure") {
             self.forget_foreground();
             self.calls = Calls::default();
+            self.conversation.note_prompt();
         }
     }
 
@@ -374,11 +375,12 @@ impl Reducer {
         // The requests of one agent race each other, so their order proves nothing.
         let untold = |rank| !dialogs.contains(&rank) && !told.contains(&rank);
         let (gone, elicited) = (self.host.gone, self.rank_of_answered_question(hook));
-        let outranked = |call: &&mut Call| {
-            gone || (Some(call.rank) < answered && untold(call.rank))
-                || (Some(call.rank) < elicited && !told.contains(&call.rank))
-        };
+        let outranked = |call: &&mut Call| gone || (Some(call.rank) < answered && untold(call.rank));
         self.calls_mut().filter(outranked).for_each(|call| call.presume_answered(Doubt::Outranked));
+        // A hook's answer to a server's question fires nothing, so only a host's can be out of turn.
+        let why = if self.host.present { Doubt::Outranked } else { Doubt::Passed };
+        let in_the_way = |call: &&mut Call| Some(call.rank) < elicited && !told.contains(&call.rank);
+        self.calls_mut().filter(in_the_way).for_each(|call| call.presume_answered(why));
         if agent.is_none() && (hook.is_escape() || hook.is_typed()) {
             self.elicitations.forget_stranded();
         }

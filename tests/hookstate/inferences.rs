@@ -32,6 +32,7 @@ fn compacts(story: &str) -> bool {
         "signal" => hook("SessionEnd", json!({"reason": "other", "prompt_id": "1"})),
         "terminal" => with(start("startup"), "model", "any"),
         "prompt" => with(plain("UserPromptSubmit"), "prompt_id", "1"),
+        "queued" => with(plain("PreToolUse"), "prompt_id", "2"),
         "PreCompact" | "PostCompact" => manual(word),
         _ => word.strip_prefix("newer:").map_or(plain(word), |event| newer(plain(event))),
     });
@@ -66,6 +67,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup PreToolUse PostToolBatch PreToolUse",
         "startup PreToolUse Interrupt PreToolUse",
         "startup PreToolUse prompt PreToolUse",
+        "startup prompt PreToolUse prompt queued",
         "startup resume Stop",
         "startup newer:PreToolUse resume",
         "startup PreToolUse PostToolUse resume",
@@ -88,6 +90,7 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "Stop Stop clear Stop",
         "startup newer:StopFailure",
         "startup PreToolUse PreToolUse",
+        "startup prompt queued queued",
         "startup prompt PreToolUse prompt PreToolUse",
         "startup Stop resume",
         "startup resume",
@@ -255,6 +258,13 @@ fn a_server_s_question_that_is_answered_had_to_wait_for_the_dialogs_before_its_c
     let answered = |hooks: [Value; 2]| state(after(with_agent(), hooks), question.clone());
     assert_eq!(answered([newer(asks.clone()), calls.clone()]), Active);
     assert_eq!(answered([calls.clone(), newer(asks.clone())]), Blocked);
+    let announced = |start| {
+        let hooks = [newer(asks.clone()), notification(), calls.clone()];
+        state(after(after(after(Reducer::default(), [start]), [plain("UserPromptSubmit")]), hooks), question.clone())
+    };
+    let hosted = hook("SessionStart", json!({"source": "startup"}));
+    assert_eq!(announced(with(hosted.clone(), "model", "any")), Active);
+    assert_eq!(announced(hosted), Blocked, "a host can answer out of turn");
     assert_eq!(answered([asks, calls]), Blocked, "on older releases it comes in front");
 }
 
