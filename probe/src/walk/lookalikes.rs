@@ -13,6 +13,7 @@ impl Session {
         let open = self.with_its_input_open().unwrap_or_default();
         let kinds = [
             ("with its queue taken back", self.with_queue_taken_back().unwrap_or_default()),
+            ("with its prompt typed last", Vec::from_iter(self.with_its_prompt_typed_last())),
             ("with its prompt behind a dialog", Vec::from_iter(self.with_its_prompt_behind_a_dialog())),
             ("with a slow hook", self.with_a_slow_hook()),
             ("with its shells over sooner", Vec::from_iter(self.with_its_shells_over_sooner())),
@@ -63,6 +64,16 @@ impl Session {
         let moves = |indexes: Vec<usize>| indexes.into_iter().map(|index| self.plan.moves[index].clone());
         let mut plan = self.with(OwnHook::HoldsBatch(self.count_by(batch, "PostToolBatch")));
         plan.moves.splice(batch.., moves(ends).chain([Move::Finish(HOOK.to_owned())]).chain(moves(rest)));
+        Some(plan)
+    }
+
+    /// One that fired no hook as it was queued may as well be typed after the move that let it go. That can matter:
+    /// 2.1.159 calls itself idle during a `/compact` that Esc let go while a tool ran.
+    fn with_its_prompt_typed_last(&self) -> Option<Plan> {
+        let last = self.plan.moves.len().checked_sub(1).filter(|last| !self.is_silent(*last))?;
+        let queued = (self.last_fresh_start()..last).rfind(|index| self.queues(*index) && self.is_silent(*index))?;
+        let mut plan = self.plan.clone();
+        plan.moves[queued..].rotate_left(1);
         Some(plan)
     }
 

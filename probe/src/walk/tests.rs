@@ -418,6 +418,19 @@ fn a_prompt_may_have_waited_for_a_silent_answer_while_a_later_dialog_stayed_open
 }
 
 #[test]
+fn a_command_that_was_queued_in_silence_may_be_typed_after_the_move_that_let_it_go() {
+    let (compact, escape) = (Move::User(Deed::Compact), Move::User(Deed::Escape));
+    let twin = |silent: &[Move]| {
+        let moves = [vec![compact.clone()], gates(1), vec![escape.clone()]].concat();
+        let mut session = hooked(&Plan { start: Start::default(), moves }, silent);
+        session.situations[0].state = State::Active;
+        session.lookalikes().find(|(how, _)| *how == "with its prompt typed last").map(|(_, plan)| plan.moves)
+    };
+    assert_eq!(twin(std::slice::from_ref(&compact)), Some([gates(1), vec![escape.clone(), compact.clone()]].concat()));
+    assert_eq!([twin(&[]), twin(&[compact.clone(), escape.clone()])], [None, None]);
+}
+
+#[test]
 fn a_hook_may_give_the_last_answer_while_a_dialog_that_closed_in_silence_stays_open() {
     let (escape, yes) = (Move::User(Deed::Escape), Move::Choose(Choice { label: "Yes".to_owned(), typed: false }));
     let moves = [gates(3), vec![escape.clone(), yes]].concat();
