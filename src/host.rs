@@ -45,10 +45,12 @@ impl Host {
         }
     }
 
-    /// Another has begun while `turn` had no end. One with a call open cannot have failed.
+    /// Another has begun while `turn` had no end. One with a call open cannot have failed, and with no id its
+    /// failure could not be told from the next turn's.
     pub fn cut_short(&mut self, turn: Turn, in_a_call: bool, subagents: &mut Subagents) {
         if self.present && subagents.working() {
-            self.interrupted = Some((turn, mem::take(subagents))).filter(|_| !in_a_call);
+            self.interrupted =
+                Some((turn, mem::take(subagents))).filter(|(turn, _)| !in_a_call && turn.prompt.is_some());
         }
     }
 }

@@ -62,6 +62,14 @@ fn a_failure_that_comes_late_shows_that_the_turn_was_not_cut_short() {
 }
 
 #[test]
+fn a_failure_with_no_id_is_the_new_turn_s() {
+    let launched = hook("PostToolUse", json!({"tool_response": {"status": "async_launched", "agentId": "helper"}}));
+    let prompt = plain("UserPromptSubmit");
+    let hooks = [start("startup"), prompt.clone(), launched, prompt, plain("StopFailure")];
+    assert_eq!(after(Reducer::default(), hooks).state(), Idle);
+}
+
+#[test]
 fn no_dialog_is_in_the_way_of_a_host_s_prompt() {
     let hooks = [plain("Stop"), sub(call("PermissionRequest", "s")), of_turn("UserPromptSubmit", "2")];
     assert_eq!([hosted(&hooks), state(&[in_a_terminal("startup")], &hooks)], [Blocked, Active]);
