@@ -81,6 +81,11 @@ impl Call {
         self.asking |= self.doubt.take_if(|it| *it == Doubt::Prompted).is_some();
     }
 
+    /// It is known to have been allowed.
+    pub fn run(&mut self) {
+        (self.asking, self.doubt) = (false, None);
+    }
+
     pub fn announce(&mut self) {
         (self.asking, self.announced, self.doubt) = (true, true, None);
     }
@@ -94,7 +99,7 @@ impl Call {
         self.asking || self.doubt.is_some_and(|why| why != Doubt::Overtaken)
     }
 
-    pub fn is_overtaken(&self) -> bool {
+    fn is_overtaken(&self) -> bool {
         self.doubt == Some(Doubt::Overtaken)
     }
 
@@ -125,6 +130,10 @@ impl Call {
         matches!(self.tool.as_str(), "Agent" | "Task" | "Skill")
     }
 
+    pub fn may_elicit(&self, server: &str) -> bool {
+        self.is_to(server) && !self.is_overtaken()
+    }
+
     /// Whether this is a tool of that MCP server.
     pub fn is_to(&self, server: &str) -> bool {
         // A tool's name cannot hold every character that a server's can.
@@ -150,7 +159,7 @@ impl Calls {
     /// A hook has come that only such a call fires, and only once its dialog is answered.
     pub fn runs(&mut self, such: impl Fn(&Call) -> bool) {
         let mut alike = self.0.iter_mut().filter(|call| call.may_be_asking() && such(call));
-        alike.next().into_iter().for_each(|call| (call.asking, call.doubt) = (false, None));
+        alike.next().into_iter().for_each(Call::run);
     }
 
     /// The one call of a subagent, if it is over at once. Whatever the answer, a hook follows it.

@@ -1,5 +1,6 @@
 use crate::calls::is_zero;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The open questions of MCP servers, one entry each, by server.
 ///
@@ -20,11 +21,36 @@ pub(crate) struct Elicitations {
     /// The answers whose Notification has yet to come.
     #[serde(rename = "elicitation_answers", skip_serializing_if = "is_zero")]
     answers: u64,
+    /// Of each server that has asked in a call that is still open.
+    #[serde(rename = "elicitation_tallies", skip_serializing_if = "BTreeMap::is_empty")]
+    tallies: BTreeMap<String, Tally>,
+}
+
+/// A server's open calls, and how many of those have raised a question. A call is taken to raise no more than one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+struct Tally {
+    calls: usize,
+    askers: usize,
 }
 
 impl Elicitations {
     pub fn open(&mut self, server: &str, in_a_call: bool) {
         if in_a_call { &mut self.of_calls } else { &mut self.loose }.push(server.to_owned());
+        let tally = self.tallies.entry(server.to_owned()).or_default();
+        tally.askers = tally.askers.saturating_add(1);
+    }
+
+    /// Takes how many calls each server has now. One that has gone may have been an asker, unless it was `refused`.
+    /// Returns the servers whose calls have all asked.
+    pub fn tally(&mut self, calls_to: impl Fn(&str) -> usize, refused: bool) -> Vec<String> {
+        self.tallies.retain(|server, tally| {
+            let calls = calls_to(server);
+            let gone = if refused { 0 } else { tally.calls.saturating_sub(calls) };
+            *tally = Tally { calls, askers: tally.askers.saturating_sub(gone).min(calls) };
+            tally.askers > 0
+        });
+        self.tallies.iter().filter(|(_, it)| it.askers == it.calls).map(|(server, _)| server.clone()).collect()
     }
 
     /// Returns whether that server had one open.

@@ -155,6 +155,7 @@ impl Reducer {
         if self.open_calls().count() < calls {
             self.drop_orphaned_questions(hook.tool() == "TaskStop");
         }
+        self.infer_approvals(hook);
         if !self.is_late(hook) {
             self.infer_answers(hook, &dialogs);
         }
@@ -305,14 +306,7 @@ impl Reducer {
                     self.reset(Activity::Idle);
                 }
             }
-            "Elicitation" => {
-                // Of several calls, it may be any one's.
-                let may_elicit = |call: &Call| call.is_to(server) && !call.is_overtaken();
-                if self.open_calls().filter(|call| may_elicit(call)).count() == 1 {
-                    self.agents_mut().for_each(|calls| calls.runs(may_elicit));
-                }
-                self.elicitations.open(server, self.calls_to(server) > 0);
-            }
+            "Elicitation" => self.elicitations.open(server, self.calls_to(server) > 0),
             "ElicitationResult" => {
                 // An interrupted turn's question stays until the input is closed.
                 let stale = !self.elicitations.answer(server);
@@ -359,6 +353,22 @@ impl Reducer {
             self.forget_foreground();
             self.calls = Calls::default();
             self.conversation.note_prompt();
+        }
+    }
+
+    /// A server's question shows that a call to it was allowed. Of several it may be any one, until each has had a
+    /// question or been refused. A refused call ends with its batch.
+    fn infer_approvals(&mut self, hook: Envelope) {
+        let (refused, mut elicitations) = (hook.event() == "PostToolBatch", std::mem::take(&mut self.elicitations));
+        let calls_to = |server: &str| self.open_calls().filter(|call| call.may_elicit(server)).count();
+        let servers = elicitations.tally(calls_to, refused);
+        self.elicitations = elicitations;
+        let allowed = self.calls_mut().filter(|call| servers.iter().any(|server| call.may_elicit(server)));
+        if hook.event() == "Elicitation" {
+            allowed.for_each(Call::run);
+        } else if refused {
+            // That is another agent's hook, which must not change `blocked_on`.
+            allowed.for_each(|call| call.presume_answered(Doubt::Passed));
         }
     }
 
@@ -434,13 +444,8 @@ impl Reducer {
         self.elicitations = elicitations;
     }
 
-    /// The calls of the main thread, and of each other agent.
-    fn agents_mut(&mut self) -> impl Iterator<Item = &mut Calls> {
-        once(&mut self.calls).chain(self.subagents.calls.values_mut())
-    }
-
     fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
-        self.agents_mut().flat_map(Calls::iter_mut)
+        once(&mut self.calls).chain(self.subagents.calls.values_mut()).flat_map(Calls::iter_mut)
     }
 
     fn open_calls(&self) -> impl Iterator<Item = &Call> {

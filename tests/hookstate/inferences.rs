@@ -138,6 +138,39 @@ fn a_server_s_question_is_not_from_a_call_that_has_been_overtaken() {
 }
 
 #[test]
+fn a_server_s_calls_were_all_allowed_once_each_has_had_a_question_or_been_refused() {
+    let mcp = |event| of("mcp__one__ask", event);
+    let told = |story: &str| {
+        let hooks = story.split(' ').flat_map(|word| match word {
+            "main" => vec![mcp("PreToolUse"), mcp("PermissionRequest")],
+            "agent" => vec![sub(mcp("PreToolUse")), sub(mcp("PermissionRequest"))],
+            "question" => vec![hook("Elicitation", json!({"mcp_server_name": "one"}))],
+            "answer" => vec![hook("ElicitationResult", json!({"mcp_server_name": "one"}))],
+            "refused" => vec![sub(plain("PostToolBatch"))],
+            "done" => vec![sub(mcp("PostToolUse")), sub(plain("PostToolBatch"))],
+            event => vec![sub(plain(event))],
+        });
+        state(with_agent(), hooks)
+    };
+    for allowed in [
+        "agent main question refused answer",
+        "agent main question answer refused",
+        "agent main question question answer answer",
+        "agent question answer main question answer",
+    ] {
+        assert_eq!(told(allowed), Active, "{allowed}");
+    }
+    for open in [
+        "agent main question answer",
+        "main agent question answer SubagentStop",
+        "agent question answer question answer main",
+        "agent question answer done main agent refused",
+    ] {
+        assert_eq!(told(open), Blocked, "{open}");
+    }
+}
+
+#[test]
 fn an_agent_that_starts_shows_an_earlier_mcp_call_to_be_over() {
     let [start, request] = ["PreToolUse", "PermissionRequest"].map(|event| of("mcp__one__ask", event));
     let agent = of("Agent", "PreToolUse");
