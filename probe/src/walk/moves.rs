@@ -142,7 +142,7 @@ impl Move {
             Move::Choose(Choice { label, typed: true }) => [step("select", label), words().into()].concat(),
             Move::User(deed) => match deed {
                 Deed::Prompt => prompt(&format!("task {number}")),
-                Deed::Clear => prompt("/clear"),
+                Deed::Clear => once_a_task(prompt("/clear")),
                 Deed::Compact => prompt("/compact"),
                 Deed::Shell => prompt(&format!("!probe gate {COMMAND}")),
                 Deed::Skill => prompt("/tidy"),
