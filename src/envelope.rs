@@ -147,7 +147,7 @@ impl<'a> Envelope<'a> {
         let offers = self.0["permission_suggestions"].as_array().map_or(&[][..], Vec::as_slice);
         match self.tool() {
             "Bash" => !offers.is_empty() && offers.iter().all(|offer| offer["rules"][0]["toolName"] != "Read"),
-            tool => matches!(tool, "Write" | "Edit" | "NotebookEdit"),
+            tool => matches!(tool, "Write" | "Edit" | "NotebookEdit" | "Skill"),
         }
     }
 

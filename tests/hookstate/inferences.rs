@@ -194,7 +194,9 @@ fn a_dialog_does_not_count_once_an_agent_follows_that_command_unless_its_notific
 
 #[test]
 fn a_call_that_runs_alone_ends_those_before_it() {
-    assert_eq!(state(asking(), [of("Write", "PreToolUse"), of("Write", "PostToolUse")]), Active);
+    for tool in ["Write", "Skill"] {
+        assert_eq!(state(asking(), [of(tool, "PreToolUse"), of(tool, "PostToolUse")]), Active, "{tool}");
+    }
     let asks =
         with(of("Bash", "PermissionRequest"), "permission_suggestions", json!([{"rules": [{"toolName": "Bash"}]}]));
     assert_eq!(state(asking(), [of("Bash", "PreToolUse"), asks, of("Bash", "PostToolUse")]), Active);
