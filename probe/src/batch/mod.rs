@@ -9,6 +9,7 @@ mod room;
 mod runner;
 mod runs;
 mod search;
+mod share;
 mod suspect;
 mod walker;
 

@@ -1,11 +1,10 @@
 //! Which sessions a search runs, in which order, and when their misses are shrunk.
 
-use super::{haul::Haul, room, suspect::Suspect, walker::Walked, walker::Walker};
+use super::{haul::Haul, room, share::Jobs, suspect::Suspect, walker::Walked, walker::Walker};
 use crate::base::parallel;
 use crate::verdict::{Case, Judgement, Shard};
 use crate::walk::{Guide, Memory};
 use anyhow::Result;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{iter, sync::Mutex, time::Instant};
 
 /// Sessions run in lanes, and each learns from those before it in its own lane only. So a session is the same
@@ -49,26 +48,24 @@ impl Search {
     ) -> (Haul, Result<()>) {
         let haul = Mutex::new(Haul::new(self.seed));
         let held = || haul.lock().expect("no panic while it is held");
-        let run_lane = |lane: Vec<usize>| {
+        let run_lane = |lane: Vec<usize>, pool: &Jobs| {
             let mut memory = Memory::default();
             for number in lane.into_iter().take_while(|_| self.has_time()) {
                 let name = format!("session-{}-{number}", self.seed);
                 let mut guide = Guide::drawing(self.seed, number, memory);
                 guide.session.plan.start.headless &= !walker.examiner.needs_a_terminal();
-                let walked = walker.walk(&name, guide)?;
+                let walked = pool.hold_one(|| walker.walk(&name, guide))?;
                 memory = walked.guide.memory.clone();
-                let case = case_of(&name, &walked, walker.judge(&name, &walked)?);
+                let case = case_of(&name, &walked, walker.judge(&name, &walked, &pool.share())?);
                 held().add(case, walked);
             }
             Ok(())
         };
         let outcome = room::fit(walker.runner.jobs).and_then(|jobs| {
-            let (free, at_work) = (AtomicUsize::new(jobs), AtomicUsize::new(0));
+            let pool = Jobs::new(jobs);
             let pursue = |mut suspect: Suspect| {
                 shrinking(&suspect);
-                at_work.fetch_add(1, Relaxed);
-                let pursued = suspect.pursue(walker, &|| (free.load(Relaxed) / at_work.load(Relaxed)).max(1));
-                at_work.fetch_sub(1, Relaxed);
+                let pursued = suspect.pursue(walker, &pool.share());
                 let mut haul = held();
                 haul.put_back(suspect.clone());
                 pursued.and_then(|()| shrunk(&suspect))
@@ -77,11 +74,9 @@ impl Search {
                 let suspects = iter::from_fn(|| held().take_suspect());
                 parallel::map((jobs / JOBS_OF_A_CAUSE).max(1), suspects, pursue).map(drop)
             };
-            // The last sessions can take minutes to judge, so shrinking starts as soon as a job has none left.
+            // The last sessions can take long to judge, so shrinking starts as soon as a job has none left.
             parallel::map(jobs, self.lanes().map(Some).chain([None]), |lane| {
-                let Some(lane) = lane else { return pursue_all() };
-                free.fetch_sub(1, Relaxed);
-                run_lane(lane).inspect(|()| _ = free.fetch_add(1, Relaxed))
+                lane.map_or_else(pursue_all, |lane| run_lane(lane, &pool))
             })?;
             pursue_all()
         });

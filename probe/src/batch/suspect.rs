@@ -1,5 +1,6 @@
 //! From the sessions that show one cause to one short scenario that a run confirms.
 
+use super::share::Share;
 use super::walker::{Walked, Walker, parse};
 use crate::verdict::{Cause, Found};
 use crate::walk::{self, Laboratory, Plan, Session, Style};
@@ -24,7 +25,7 @@ pub struct Suspect {
 struct Pursuit<'a> {
     walker: Walker<'a>,
     cause: &'a Cause,
-    jobs: &'a dyn Fn() -> usize,
+    share: &'a Share<'a>,
 }
 
 impl Laboratory for Pursuit<'_> {
@@ -32,15 +33,15 @@ impl Laboratory for Pursuit<'_> {
     type Error = anyhow::Error;
 
     fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Option<(usize, Walked)>>> {
-        let Pursuit { walker, cause, jobs } = *self;
-        parallel::map(jobs(), plans, |plan| {
+        let Pursuit { walker, cause, share } = *self;
+        parallel::map(share.jobs(), plans, |plan| {
             let walked = walker.follow(&cause.name(), plan)?;
             Ok(walker.may_show(&walked, cause)?.map(|step| (step, walked)))
         })
     }
 
     fn confirm(&mut self, walked: Walked) -> Result<Option<Session>> {
-        let judgement = self.walker.judge(&self.cause.name(), &walked)?;
+        let judgement = self.walker.judge(&self.cause.name(), &walked, self.share)?;
         let miss = judgement.first_misses().find(|miss| Cause::of(miss) == *self.cause);
         Ok(miss.map(|miss| walked.guide.session.up_to(miss.step)))
     }
@@ -52,11 +53,11 @@ impl Suspect {
         self.sessions.sort_by_key(|(name, session)| (session.plan.moves.len(), name.clone()));
     }
 
-    /// `jobs` says how many runs it may have at once, for now. What it has shrunk stays shrunk when it is interrupted.
-    pub fn pursue(&mut self, walker: Walker, jobs: &dyn Fn() -> usize) -> Result<()> {
+    /// What it has shrunk stays shrunk when it is interrupted.
+    pub fn pursue(&mut self, walker: Walker, share: &Share) -> Result<()> {
         let (cause, name) = (&self.cause, self.cause.name());
         for (_, session) in self.sessions.iter_mut().take(ATTEMPTS) {
-            walk::shrink(session, &mut Pursuit { walker, cause, jobs })?;
+            walk::shrink(session, &mut Pursuit { walker, cause, share })?;
             let mut texts =
                 [Style::Plain, Style::Exact].map(|style| session.scenario(&cause.to_string(), style)).to_vec();
             texts.dedup();

@@ -1,9 +1,9 @@
 //! One session of a search, run and judged.
 
-use super::{plan::Planned, runner::Runner, runs::Runs};
+use super::{plan::Planned, runner::Runner, runs::Runs, share::Share};
 use crate::verdict::{Case, Cause, Finding, Grade, Judgement, Status};
-use crate::walk::{Guide, Plan, Style, Trial, find_twin, in_the_order_of};
-use crate::{batch::build::Build, input::Source, scenario::Scenario, subject::Examiner};
+use crate::walk::{Candidate, Guide, Plan, Style, Trial, find_twin, in_the_order_of};
+use crate::{base::parallel, batch::build::Build, input::Source, scenario::Scenario, subject::Examiner};
 use anyhow::Result;
 use semver::Version;
 use std::borrow::Cow;
@@ -73,7 +73,7 @@ impl Walker<'_> {
     }
 
     /// Nobody has recorded a twin for a new session, so it searches for one.
-    pub fn judge(&self, name: &str, Walked { guide, runs }: &Walked) -> Result<Judgement> {
+    pub fn judge(&self, name: &str, Walked { guide, runs }: &Walked, share: &Share) -> Result<Judgement> {
         let (mut judge, mut without_twin) = (Cow::Borrowed(&self.examiner.judge), Vec::new());
         loop {
             let judgement = self.examine(&judge, runs)?;
@@ -84,14 +84,18 @@ impl Walker<'_> {
             };
             self.examiner.check_words([&judgement])?;
             let shown = self.examiner.meaning(&miss.shown);
-            let attempt = |how: &str, plan: &Plan| -> Result<Trial> {
-                let twin = self.follow(&format!("{name} {how}"), plan)?;
+            let mut weigh = |twin: Walked| {
                 if let Some(twin) = twin.runs.agreed() {
                     judge.to_mut().learn(in_the_order_of(recording, twin).as_ref().unwrap_or(twin));
                 }
                 let (points, mut here) = (judge.points(recording), recording.checkpoints());
                 let excused = here.any(|it| it.step == miss.step && points.of(it).twin(&shown).is_some());
-                Ok(if excused { Trial::Twin } else { Trial::Other(twin.guide.session) })
+                if excused { Trial::Twin } else { Trial::Other(twin.guide.session) }
+            };
+            let attempt = |candidates: &[Candidate]| -> Result<Vec<Trial>> {
+                let (jobs, follow) =
+                    (share.jobs(), |it: &Candidate| self.follow(&format!("{name} {}", it.how), &it.plan));
+                Ok(parallel::map(jobs, candidates.iter().take(jobs), follow)?.into_iter().map(&mut weigh).collect())
             };
             if !self.examiner.goes_by_hooks() || !find_twin(&guide.session.clone().up_to(miss.step), &shown, attempt)? {
                 without_twin.push(miss.step);

@@ -27,4 +27,4 @@ pub use script::Style;
 pub use session::Session;
 pub use shrink::{Laboratory, shrink};
 pub use situation::{COMPACTION, Choice, MAIN, Question, Request, Situation};
-pub use twins::{Trial, find_twin};
+pub use twins::{Candidate, Trial, find_twin};

@@ -2,8 +2,8 @@
 
 use super::{plan::Plan, session::Session, situation::Situation};
 use hookstate::State;
-use std::collections::{BTreeMap, BTreeSet};
-use std::iter::zip;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::iter::{repeat_n, zip};
 
 /// How often a plan is run when a race, which is Claude's own to decide, has gone the other way.
 const RACES: usize = 5;
@@ -16,14 +16,24 @@ pub enum Trial {
     Other(Session),
 }
 
+/// A plan that may be a twin.
+#[derive(Clone)]
+pub struct Candidate<'a> {
+    /// How it differs.
+    pub how: String,
+    pub plan: Plan,
+    from: &'a Session,
+}
+
 /// Goes from `session` to others with the same hooks: by leaving out moves that fired none, and by varying what else
-/// hooks do not show. Returns whether `attempt`, which gets a name and a plan, found a twin.
+/// hooks do not show. Returns whether `attempt` found a twin. That runs the first of its candidates and, beside it, as
+/// many of the next as it has room for. They are the ones that the search expects to need.
 pub fn find_twin<E>(
     session: &Session,
     shown: &[State],
-    attempt: impl FnMut(&str, &Plan) -> Result<Trial, E>,
+    attempt: impl FnMut(&[Candidate]) -> Result<Vec<Trial>, E>,
 ) -> Result<bool, E> {
-    let mut search = Search { shown, attempt, tried: BTreeSet::from([session.plan.clone()]) };
+    let mut search = Search { shown, attempt, tried: BTreeSet::from([session.plan.clone()]), early: BTreeMap::new() };
     match search.around(session) {
         Ok(()) => Ok(false),
         Err(End::Twin) => Ok(true),
@@ -35,6 +45,8 @@ struct Search<'a, F> {
     shown: &'a [State],
     attempt: F,
     tried: BTreeSet<Plan>,
+    /// Runs that were made before their turn.
+    early: BTreeMap<Plan, VecDeque<Session>>,
 }
 
 /// Why a search stops before it has tried everything.
@@ -43,25 +55,20 @@ enum End<E> {
     Error(E),
 }
 
-impl<E, F: FnMut(&str, &Plan) -> Result<Trial, E>> Search<'_, F> {
+impl<E, F: FnMut(&[Candidate]) -> Result<Vec<Trial>, E>> Search<'_, F> {
     /// A twin may differ in two ways, beside the silent moves that it leaves out.
     fn around(&mut self, session: &Session) -> Result<(), End<E>> {
         let plainest = self.plainest(session.clone())?;
-        let mut alike = BTreeMap::new();
         // The plainest may lack the very move that a lookalike varies.
-        for from in [&plainest, session] {
-            for (how, plan) in from.lookalikes() {
-                if let Some(other) = self.run(how, &plan, from)? {
-                    alike.entry(how).or_insert(other);
-                }
-            }
-        }
-        for (first, from) in &alike {
-            for (second, plan) in from.lookalikes().filter(|(second, _)| second != first) {
-                self.run(&format!("{first} and {second}"), &plan, from)?;
-            }
-        }
-        Ok(())
+        let singles = [&plainest, session]
+            .into_iter()
+            .flat_map(|from| from.lookalikes().map(move |(how, plan)| Candidate { how: how.to_owned(), plan, from }));
+        let alike = self.run_all(&Vec::from_iter(singles))?;
+        let pairs = alike.iter().flat_map(|(first, from)| {
+            let others = from.lookalikes().filter(move |(second, _)| second != first);
+            others.map(move |(second, plan)| Candidate { how: format!("{first} and {second}"), plan, from })
+        });
+        self.run_all(&Vec::from_iter(pairs)).map(drop)
     }
 
     /// A move can be needed only for the sake of an earlier one, as a dialog that holds back a queue is. So it goes
@@ -69,16 +76,10 @@ impl<E, F: FnMut(&str, &Plan) -> Result<Trial, E>> Search<'_, F> {
     fn plainest(&mut self, mut session: Session) -> Result<Session, End<E>> {
         loop {
             let from = session.clone();
-            let mut plan = from.plan.clone();
-            for index in (from.first_that_matters()..plan.moves.len()).rev().filter(|index| from.is_silent(*index)) {
-                let mut without = plan.clone();
-                without.moves.remove(index);
-                let hoisted = from.with_prompt_queued_before(index, &without);
-                for next in [without].into_iter().chain(hoisted) {
-                    if let Some(other) = self.run(&format!("without move {}", index + 1), &next, &from)? {
-                        (plan, session) = (next, other);
-                        break;
-                    }
+            let mut left = from.without_a_silent_move(&from.plan, from.plan.moves.len());
+            while let Some((index, first)) = left.pop_front() {
+                if let Some(other) = self.run(&first, left.iter().map(|(_, next)| next))? {
+                    (left, session) = (from.without_a_silent_move(&first.plan, index), other);
                 }
             }
             if session.plan.moves.len() == from.plan.moves.len() {
@@ -87,20 +88,53 @@ impl<E, F: FnMut(&str, &Plan) -> Result<Trial, E>> Search<'_, F> {
         }
     }
 
-    /// The session of a new plan, if it has the hooks of the one that the plan comes `from`.
-    fn run(&mut self, how: &str, plan: &Plan, from: &Session) -> Result<Option<Session>, End<E>> {
+    /// For each way to differ, the first session that keeps the hooks.
+    fn run_all(&mut self, candidates: &[Candidate]) -> Result<BTreeMap<String, Session>, End<E>> {
+        let mut alike = BTreeMap::new();
+        for (place, candidate) in candidates.iter().enumerate() {
+            if let Some(other) = self.run(candidate, candidates[place + 1..].iter())? {
+                alike.entry(candidate.how.clone()).or_insert(other);
+            }
+        }
+        Ok(alike)
+    }
+
+    /// The session of a new plan, if it has the hooks of the one that the plan comes from.
+    fn run<'a>(
+        &mut self,
+        candidate: &'a Candidate<'a>,
+        next: impl Iterator<Item = &'a Candidate<'a>> + Clone,
+    ) -> Result<Option<Session>, End<E>> {
+        let Candidate { plan, from, .. } = candidate;
         if !self.tried.insert(plan.clone()) {
             return Ok(None);
         }
-        let (mut courses, mut runs) = (BTreeSet::new(), 0);
+        let (mut courses, mut runs, mut allowed) = (BTreeSet::new(), 0, 1);
         loop {
-            let Trial::Other(other) = (self.attempt)(how, plan).map_err(End::Error)? else { return Err(End::Twin) };
+            let Some(other) = self.early.get_mut(plan).and_then(VecDeque::pop_front) else {
+                self.run_early(repeat_n(candidate, allowed - runs), next.clone())?;
+                continue;
+            };
             courses.insert(Vec::from_iter(sorted(other.hooks()).into_iter().cloned()));
-            runs += 1;
-            if runs >= RACES * courses.len().min(COURSES) || !other.lost_a_race_to(from, plan, self.shown) {
+            (runs, allowed) = (runs + 1, RACES * courses.len().min(COURSES));
+            if runs >= allowed || !other.lost_a_race_to(from, plan, self.shown) {
                 return Ok(Some(other).filter(|other| other.was_driven() && other.has_the_hooks_of(from)));
             }
         }
+    }
+
+    fn run_early<'a>(
+        &mut self,
+        due: impl Iterator<Item = &'a Candidate<'a>>,
+        next: impl Iterator<Item = &'a Candidate<'a>>,
+    ) -> Result<(), End<E>> {
+        let mut known = BTreeSet::from_iter(self.tried.iter().chain(self.early.keys()));
+        let candidates = Vec::from_iter(due.chain(next.filter(|it| known.insert(&it.plan))).cloned());
+        for (trial, Candidate { plan, .. }) in zip((self.attempt)(&candidates).map_err(End::Error)?, candidates) {
+            let Trial::Other(other) = trial else { return Err(End::Twin) };
+            self.early.entry(plan).or_default().push_back(other);
+        }
+        Ok(())
     }
 }
 
@@ -141,6 +175,20 @@ impl Session {
         let by_chance =
             |step: usize| start == theirs || (start.headless == theirs.headless && original.situations[step].raced);
         (ends_as_shown && self.has_the_hooks_of(original)) || (0..=alike).find(strays).is_some_and(by_chance)
+    }
+
+    /// `plan` is this session's as far as the move at `end`. Each lacks one move before that, the latest first, and
+    /// comes with its index.
+    fn without_a_silent_move(&self, plan: &Plan, end: usize) -> VecDeque<(usize, Candidate<'_>)> {
+        let without = |index: usize| {
+            let mut without = plan.clone();
+            without.moves.remove(index);
+            let hoisted = self.with_prompt_queued_before(index, &without);
+            let candidate =
+                move |plan| (index, Candidate { how: format!("without move {}", index + 1), plan, from: self });
+            [without].into_iter().chain(hoisted).map(candidate)
+        };
+        (self.first_that_matters()..end).rev().filter(|index| self.is_silent(*index)).flat_map(without).collect()
     }
 
     /// `plan` leaves the dialog at `index` unanswered, so its next prompt has to be typed before that opens.

@@ -1,93 +1,4 @@
-use super::calls::Call;
-use super::dice::Dice;
-use super::moves::{Answer, Deed, Move};
-use super::plan::{OwnHook, Start};
 use super::*;
-use crate::scenario::Piece;
-use hookstate::State;
-use proptest::prelude::*;
-use proptest::{collection::vec, option, sample::select, sample::subsequence};
-use std::collections::BTreeSet;
-
-fn resting(state: State) -> Situation {
-    Situation {
-        state,
-        dialog: None,
-        input: Some(String::new()),
-        gates: Vec::new(),
-        requests: Vec::new(),
-        asked: Vec::new(),
-        hooks: Vec::new(),
-        tasks_listed: 0,
-        raced: false,
-        mode: "default".to_owned(),
-    }
-}
-
-/// Any mix, whether or not Claude could be in it: a walk has no model of Claude.
-fn situation() -> impl Strategy<Value = Situation> {
-    let names = |all: &[&str]| subsequence(all.iter().map(ToString::to_string).collect::<Vec<_>>(), 0..=all.len());
-    let tools = subsequence(Tool::WEIGHTED.map(|(_, tool)| tool).to_vec(), 0..Tool::WEIGHTED.len());
-    let dialog = option::of(vec(("Yes|No|\\PC{1,8}x", any::<bool>()), 1..4));
-    let states = select(vec![State::Idle, State::Active, State::Blocked, State::Ended]);
-    let held = (names(&["shell-1", "tool-2"]), names(&["agent-1", COMPACTION, MAIN]));
-    let seen = (option::of("task 1|"), names(&["Stop", "PreToolUse(Bash)"]), select(vec!["default", "auto", "plan"]));
-    (states, dialog, held, tools, seen).prop_map(|(state, dialog, (gates, asked), tools, (input, hooks, mode))| {
-        let choice = |(label, typed)| Choice { label, typed };
-        let question =
-            |all: Vec<_>| Question { kind: "permission".into(), choices: all.into_iter().map(choice).collect() };
-        let request = |thread: &String| Request { thread: thread.clone(), tools: tools.iter().copied().collect() };
-        let requests = asked.iter().map(request).collect();
-        Situation {
-            state,
-            dialog: dialog.map(question),
-            input,
-            gates,
-            requests,
-            asked,
-            hooks,
-            tasks_listed: 0,
-            raced: false,
-            mode: mode.into(),
-        }
-    })
-}
-
-fn walk(mut guide: Guide, situations: &[Situation]) -> (Session, Vec<String>) {
-    let pieces = situations.iter().map_while(|now| guide.next(now.clone())).collect();
-    (guide.session, pieces)
-}
-
-fn session_of(plan: &Plan) -> Session {
-    Session { plan: plan.clone(), situations: vec![resting(State::Active); plan.moves.len() + 1] }
-}
-
-fn gates(count: usize) -> Vec<Move> {
-    (0..count).map(|number| Move::Finish(format!("tool-{number}"))).collect()
-}
-
-/// `shows` says whether a plan has the miss, and `excused` whether it has a twin.
-struct Table<F> {
-    shows: F,
-    excused: fn(&Plan) -> bool,
-}
-
-fn table<F: FnMut(&Plan) -> Result<bool, ()>>(shows: F) -> Table<F> {
-    Table { shows, excused: |_| false }
-}
-
-impl<F: FnMut(&Plan) -> Result<bool, ()>> Laboratory for Table<F> {
-    type Run = Plan;
-    type Error = ();
-
-    fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Option<(usize, Plan)>>, ()> {
-        plans.iter().map(|plan| Ok((self.shows)(plan)?.then(|| (plan.moves.len(), plan.clone())))).collect()
-    }
-
-    fn confirm(&mut self, plan: Plan) -> Result<Option<Session>, ()> {
-        Ok((!(self.excused)(&plan)).then(|| session_of(&plan)))
-    }
-}
 
 /// Each move fires a hook of its own name, unless it is one of the `silent`.
 fn hooked(plan: &Plan, silent: &[Move]) -> Session {
@@ -98,63 +9,28 @@ fn hooked(plan: &Plan, silent: &[Move]) -> Session {
     session
 }
 
+/// Whether a search with `room` for that many runs at once finds a twin, and the plans of each of its rounds.
+fn side_by_side(
+    room: usize,
+    session: &Session,
+    shown: &[State],
+    mut attempt: impl FnMut(&Plan) -> Result<Trial, ()>,
+) -> (Result<bool, ()>, Vec<Vec<Plan>>) {
+    let mut rounds = Vec::new();
+    let found = find_twin(session, shown, |candidates| {
+        let plans = Vec::from_iter(candidates.iter().take(room).map(|it| it.plan.clone()));
+        rounds.push(plans.clone());
+        plans.iter().map(&mut attempt).collect()
+    });
+    (found, rounds)
+}
+
+fn one_by_one(session: &Session, shown: &[State], attempt: impl FnMut(&Plan) -> Result<Trial, ()>) -> Result<bool, ()> {
+    side_by_side(1, session, shown, attempt).0
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
-
-    #[test]
-    fn a_drawn_move_is_possible_where_it_is_made_and_reads_as_steps(seed: u64, all in vec(situation(), 1..20)) {
-        let (session, pieces) = walk(Guide::drawing(seed, 1, Memory::default()), &all);
-        let Plan { start, moves } = &session.plan;
-        prop_assert!(moves.len() >= all.len().min(8));
-        for (index, (made, piece)) in moves.iter().zip(pieces).enumerate() {
-            prop_assert!(made.is_possible(&all[index], start.headless, &moves[..index]), "{made:?}");
-            let parsed = Piece::parse(piece.clone(), &mut 0);
-            prop_assert!(parsed.as_ref().is_ok_and(|piece| !piece.steps.is_empty()), "{piece}\n{:?}", parsed.err());
-        }
-    }
-
-    #[test]
-    fn a_seed_gives_its_session_again_and_so_does_its_plan(seed: u64, all in vec(situation(), 1..20)) {
-        let drawn = || walk(Guide::drawing(seed, 1, Memory::default()), &all);
-        let (session, pieces) = drawn();
-        prop_assert_eq!(&drawn().1, &pieces);
-        prop_assert_eq!(walk(Guide::following(&session.plan), &all).1, pieces);
-    }
-
-    #[test]
-    fn a_plan_is_followed_only_as_far_as_it_is_possible(seed: u64, then in vec(situation(), 20), now in vec(situation(), 20)) {
-        let plan = walk(Guide::drawing(seed, 1, Memory::default()), &then).0.plan;
-        let made = walk(Guide::following(&plan), &now).0.plan.moves;
-        let mut planned = plan.moves.iter();
-        for (index, next) in made.iter().enumerate() {
-            prop_assert!(next.is_possible(&now[index], plan.start.headless, &made[..index]));
-            prop_assert!(planned.any(|it| it == next));
-        }
-    }
-
-    #[test]
-    fn shrinking_leaves_what_the_miss_needs_and_tries_no_plan_twice(mut needed in subsequence(gates(15), 0..6), headless: bool) {
-        let moves = gates(16);
-        needed.extend(moves.last().cloned());
-        let mut best = session_of(&Plan { start: Start { mode: Some("auto".into()), headless: true, foreground: true, own_hook: None }, moves });
-        let mut tried = BTreeSet::new();
-        let shows = |plan: &Plan| needed.iter().all(|it| plan.moves.contains(it)) && (plan.start.headless || !headless);
-        let attempt = |plan: &Plan| tried.insert(plan.clone()).then(|| shows(plan)).ok_or(());
-        prop_assert_eq!(shrink(&mut best, &mut table(attempt)), Ok(()));
-        prop_assert_eq!(best.plan, Plan { start: Start { headless, ..Start::default() }, moves: needed });
-    }
-
-    #[test]
-    fn shrinking_that_is_stopped_keeps_a_session_that_shows_the_miss(needed in subsequence(gates(12), 1..6), mut runs in 0..40) {
-        let mut best = session_of(&Plan { start: Start::default(), moves: gates(12) });
-        let shows = |plan: &Plan| needed.iter().all(|it| plan.moves.contains(it));
-        let stopped = shrink(&mut best, &mut table(|plan| {
-            runs -= 1;
-            if runs < 0 { Err(()) } else { Ok(shows(plan)) }
-        }));
-        prop_assert_eq!(stopped.is_err(), runs < 0);
-        prop_assert!(shows(&best.plan));
-    }
 
     #[test]
     fn a_twin_is_found_whichever_silent_moves_must_go_and_whichever_must_stay(
@@ -162,7 +38,7 @@ proptest! {
         needed in subsequence(gates(10), 0..5),
     ) {
         let plan = Plan { start: Start::default(), moves: gates(10) };
-        let found = find_twin::<()>(&hooked(&plan, &silent), &[State::Idle], |_, tried| {
+        let found = one_by_one(&hooked(&plan, &silent), &[State::Idle], |tried| {
             let mut session = hooked(tried, &silent);
             if silent.iter().any(|it| needed.contains(it) && !tried.moves.contains(it)) {
                 session.situations[0].hooks.push("Another".to_owned());
@@ -175,43 +51,47 @@ proptest! {
     }
 
     #[test]
-    fn dice_pick_only_what_has_weight(seed: u64, weights in vec(0..3usize, 0..6)) {
-        let picked = Dice::new(seed, 1).pick(weights.iter().map(|weight| (*weight, *weight)));
-        prop_assert_eq!(picked.is_some(), weights.iter().any(|weight| *weight > 0));
-        prop_assert_ne!(picked, Some(0));
+    fn more_room_leaves_out_no_run_and_takes_no_more_rounds(
+        silent in subsequence(gates(10), 1..8),
+        needed in subsequence(gates(10), 0..5),
+        racing in subsequence(gates(10), 0..3),
+        headless: bool,
+        room in 2..12usize,
+    ) {
+        let session = hooked(&Plan { start: Start { headless, ..Start::default() }, moves: gates(10) }, &silent);
+        let attempt = |tried: &Plan| {
+            let (mut other, lacks) = (hooked(tried, &silent), |it| !tried.moves.contains(it));
+            for (moves, step) in [(&racing, 0), (&needed, tried.moves.len())] {
+                other.situations[step].hooks.extend(moves.iter().any(lacks).then(|| "Another".to_owned()));
+            }
+            Ok(Trial::Other(other))
+        };
+        let [narrow, wide] = [1, room].map(|room| side_by_side(room, &session, &[State::Idle], attempt).1);
+        let runs = |rounds: &[Vec<Plan>], plan| rounds.iter().flatten().filter(|it| *it == plan).count();
+        prop_assert!(narrow.iter().flatten().all(|plan| runs(&wide, plan) >= runs(&narrow, plan)));
+        prop_assert!(wide.len() <= narrow.len());
     }
 }
 
 #[test]
-fn shrinking_tries_no_long_plan_where_a_prompt_and_the_last_moves_will_do() {
-    let plan = |moves: &[Move]| Plan { start: Start::default(), moves: [&[Move::User(Deed::Prompt)], moves].concat() };
-    let (all, mut longest) = (gates(15), 0);
-    let (mut best, needed) = (session_of(&plan(&all)), plan(&all[13..]));
-    let attempt = |tried: &Plan| {
-        longest = longest.max(tried.moves.len());
-        Ok(needed.moves.iter().all(|it| tried.moves.contains(it)))
-    };
-    shrink(&mut best, &mut table(attempt)).unwrap();
-    assert_eq!((best.plan, longest), (needed, 5));
+fn the_next_plans_run_side_by_side_and_so_do_the_further_runs_of_one_that_lost_a_race() {
+    let (plan, silent) = (Plan { start: Start::default(), moves: gates(7) }, gates(6));
+    let (found, rounds) = side_by_side(10, &hooked(&plan, &silent), &[State::Idle], |tried| {
+        let mut other = hooked(tried, &silent);
+        let step = if tried.moves.contains(&silent[2]) { tried.moves.len() } else { 0 };
+        other.situations[step].hooks.push("Another".to_owned());
+        Ok(Trial::Other(other))
+    });
+    assert_eq!((found, Vec::from_iter(rounds.iter().map(Vec::len))), (Ok(false), vec![6, 4]));
 }
 
 #[test]
-fn shrinking_takes_calls_out_of_a_batch() {
-    let reply = |tools: &[Tool]| {
-        Move::Reply(MAIN.into(), Answer::Calls(tools.iter().map(|&tool| Call { tool, number: 1 }).collect()))
-    };
-    let moves = vec![reply(&[Tool::Read, Tool::Elicit, Tool::Write])];
-    let mut best = session_of(&Plan { start: Start::default(), moves });
-    let shows = |plan: &Plan| plan.moves[0].calls().iter().any(|call| call.tool == Tool::Elicit);
-    shrink(&mut best, &mut table(|plan| Ok(shows(plan)))).unwrap();
-    assert_eq!(best.plan.moves, [reply(&[Tool::Elicit])]);
-}
-
-#[test]
-fn shrinking_stops_short_of_a_miss_that_a_twin_excuses() {
-    let mut best = session_of(&Plan { start: Start::default(), moves: gates(8) });
-    shrink(&mut best, &mut Table { shows: |_: &Plan| Ok(true), excused: |plan| plan.moves.len() < 3 }).unwrap();
-    assert_eq!(best.plan.moves.len(), 3);
+fn a_twin_counts_that_ran_before_its_turn() {
+    let (plan, silent) = (Plan { start: Start::default(), moves: gates(4) }, gates(3));
+    let (found, rounds) = side_by_side(3, &hooked(&plan, &silent), &[State::Idle], |tried| {
+        Ok(if tried.moves.contains(&silent[0]) { Trial::Other(hooked(tried, &[])) } else { Trial::Twin })
+    });
+    assert_eq!((found, rounds.len()), (Ok(true), 1));
 }
 
 #[test]
@@ -219,7 +99,7 @@ fn a_twin_may_take_its_queue_back_and_runs_again_when_it_loses_a_race() {
     let moves = [Deed::Prompt, Deed::Escape].map(Move::User).to_vec();
     let session = hooked(&Plan { start: Start::default(), moves }, &[]);
     let mut runs = Vec::new();
-    let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+    let found = one_by_one(&session, &[State::Active], |plan| {
         runs.push(plan.moves.clone());
         let mut raced = session.clone();
         raced.situations.reverse();
@@ -234,7 +114,7 @@ fn a_move_that_had_to_stay_for_an_earlier_one_s_sake_goes_after_it() {
     let [queued, in_its_way] = [Deed::Compact, Deed::Exit].map(Move::User);
     let silent = [queued.clone(), in_its_way.clone()];
     let plan = Plan { start: Start::default(), moves: [&silent[..], &gates(1)].concat() };
-    let found = find_twin::<()>(&hooked(&plan, &silent), &[State::Idle], |_, tried| {
+    let found = one_by_one(&hooked(&plan, &silent), &[State::Idle], |tried| {
         let mut session = hooked(tried, &silent);
         match [&queued, &in_its_way].map(|it| tried.moves.contains(it)) {
             [false, false] => return Ok(Trial::Twin),
@@ -251,7 +131,7 @@ fn a_move_stays_that_fires_no_hook_but_changes_a_later_one_s_list() {
     let [queued, ends_a_shell] = [Move::User(Deed::Shell), Move::Finish("shell-1".to_owned())];
     let silent = [queued.clone(), ends_a_shell.clone()];
     let plan = Plan { start: Start::default(), moves: [&silent[..], &gates(1)].concat() };
-    let found = find_twin::<()>(&hooked(&plan, &silent), &[State::Idle], |_, tried| {
+    let found = one_by_one(&hooked(&plan, &silent), &[State::Idle], |tried| {
         let mut session = hooked(tried, &silent);
         session.situations[0].tasks_listed = usize::from(!tried.moves.contains(&ends_a_shell));
         let same_but_idle = tried.moves.contains(&ends_a_shell) && !tried.moves.contains(&queued);
@@ -270,7 +150,7 @@ fn a_slow_hook_is_tried_on_each_call_whose_dialog_may_have_fired_none() {
     );
     session.situations[2].state = State::Blocked;
     let mut slowed = Vec::new();
-    let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+    let found = one_by_one(&session, &[State::Active], |plan| {
         slowed.extend(plan.start.own_hook.clone());
         Ok(Trial::Other(session.clone()))
     });
@@ -285,7 +165,7 @@ fn a_prompt_is_refused_only_where_a_command_follows_its_hook_at_once() {
         session.situations[1].hooks = vec!["UserPromptSubmit".to_owned()];
         session.situations[2].hooks = labels.split(' ').map(str::to_owned).collect();
         let mut hooks = Vec::new();
-        let found = find_twin::<()>(&session, &[State::Idle], |_, plan| {
+        let found = one_by_one(&session, &[State::Idle], |plan| {
             hooks.extend(plan.start.own_hook.clone());
             Ok(Trial::Other(session.clone()))
         });
@@ -304,7 +184,7 @@ fn a_silent_move_before_a_fresh_start_matters_only_to_compaction() {
         let mut session = hooked(&Plan { start: Start::default(), moves: [&silent[..], &gates(2)].concat() }, &silent);
         session.situations[2].state = State::Idle;
         session.situations[3].hooks = vec![last.to_owned()];
-        find_twin::<()>(&session, &[State::Idle], |_, plan| {
+        one_by_one(&session, &[State::Idle], |plan| {
             Ok(if plan.moves == gates(2) { Trial::Twin } else { Trial::Other(session.clone()) })
         })
     };
@@ -326,7 +206,7 @@ fn after_an_agent_has_worked_only_a_stop_makes_a_fresh_start() {
 #[test]
 fn the_search_for_a_twin_goes_on_after_a_run_that_could_not_be_driven_to_its_end() {
     let plan = Plan { start: Start::default(), moves: gates(3) };
-    let found = find_twin::<()>(&hooked(&plan, &plan.moves), &[State::Idle], |_, tried| {
+    let found = one_by_one(&hooked(&plan, &plan.moves), &[State::Idle], |tried| {
         let mut session = hooked(if tried.moves.len() == 2 { tried } else { &plan }, &plan.moves);
         if tried.moves.len() == 2 {
             session.situations.pop();
@@ -341,7 +221,7 @@ fn the_search_for_a_twin_goes_on_after_a_run_that_could_not_be_driven_to_its_end
 #[test]
 fn the_twin_of_any_headless_session_may_be_in_a_terminal() {
     let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
-    let found = find_twin::<()>(&hooked(&plan, &[]), &[State::Idle], |_, tried| {
+    let found = one_by_one(&hooked(&plan, &[]), &[State::Idle], |tried| {
         Ok(if !tried.start.headless && tried.moves == plan.moves {
             Trial::Twin
         } else {
@@ -382,7 +262,7 @@ fn a_twin_may_approve_where_another_answer_fired_no_hook() {
         let mut session = hooked(&Plan { start: Start::default(), moves: answering(&no) }, silent);
         let choices = vec![yes.clone(), no.clone()];
         session.situations[1].dialog = Some(Question { kind: "permission".into(), choices });
-        find_twin::<()>(&session, &[State::Blocked], |_, plan| {
+        one_by_one(&session, &[State::Blocked], |plan| {
             Ok(if plan.moves == answering(&yes) { Trial::Twin } else { Trial::Other(hooked(plan, &[])) })
         })
     };
@@ -454,26 +334,12 @@ fn a_hook_may_give_the_last_answer_while_a_dialog_that_closed_in_silence_stays_o
 }
 
 #[test]
-fn a_move_that_reached_nothing_new_is_drawn_less() {
-    let (idle, prompt) = (resting(State::Idle), Move::User(Deed::Prompt));
-    let plan = Plan { start: Start::default(), moves: vec![prompt.clone()] };
-    let session = Session { plan, situations: vec![idle.clone(), resting(State::Active)] };
-    let mut memory = Memory::default();
-    let favours = [(); 3].map(|()| {
-        let favour = memory.favour(&idle, &prompt);
-        memory.learn(&session);
-        favour
-    });
-    assert!(favours[0] > favours[1] && favours[1] > favours[2], "{favours:?}");
-}
-
-#[test]
 fn a_hook_may_refuse_what_a_closed_input_did_and_leave_the_first_or_the_last_request_open() {
     let moves = [gates(1), vec![Move::User(Deed::CloseInput)], gates(3)].concat();
     let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
     [1, 3, 4, 5].into_iter().for_each(|step| session.situations[step].hooks.push("PermissionRequest(Read)".into()));
     for (first, last) in [(2, 3), (2, 4), (3, 4), (4, 4)] {
-        let found = find_twin::<()>(&session, &[State::Blocked], |_, plan| {
+        let found = one_by_one(&session, &[State::Blocked], |plan| {
             let open = !plan.moves.contains(&Move::User(Deed::CloseInput));
             let refusing = plan.start.own_hook == Some(OwnHook::RefusesRequests(first, last));
             Ok(if open && refusing { Trial::Twin } else { Trial::Other(session.clone()) })
@@ -512,7 +378,7 @@ fn a_host_may_cancel_a_server_s_question_alone_where_a_closed_input_ended_a_tool
 fn a_twin_runs_again_when_it_strays_before_the_move_that_it_leaves_out() {
     let plan = Plan { start: Start::default(), moves: gates(3) };
     let (silent, mut runs) = (&plan.moves[2..], 0);
-    let found = find_twin::<()>(&hooked(&plan, silent), &[State::Idle], |_, tried| {
+    let found = one_by_one(&hooked(&plan, silent), &[State::Idle], |tried| {
         runs += 1;
         Ok(if runs < 3 { Trial::Other(hooked(tried, &plan.moves[1..])) } else { Trial::Twin })
     });
@@ -524,7 +390,7 @@ fn a_twin_that_takes_its_queue_back_leaves_out_a_queued_command() {
     let [shell, prompt, back, escape] = [Deed::Shell, Deed::Prompt, Deed::TakeBack, Deed::Escape].map(Move::User);
     let plan = Plan { start: Start::default(), moves: vec![shell, prompt.clone(), escape.clone()] };
     let twin = [prompt, back, escape];
-    let found = find_twin::<()>(&hooked(&plan, &plan.moves[..1]), &[State::Idle], |_, tried| {
+    let found = one_by_one(&hooked(&plan, &plan.moves[..1]), &[State::Idle], |tried| {
         Ok(if tried.moves == twin { Trial::Twin } else { Trial::Other(hooked(tried, &plan.moves)) })
     });
     assert_eq!(found, Ok(true));
@@ -535,7 +401,7 @@ fn a_command_may_hold_the_queue_back_in_place_of_the_exit_dialog() {
     let moves = |deed| [vec![Move::User(deed)], gates(1)].concat();
     let mut session = hooked(&Plan { start: Start::default(), moves: moves(Deed::Exit) }, &[]);
     session.situations[1].dialog = Some(Question { kind: "exit".into(), choices: Vec::new() });
-    let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+    let found = one_by_one(&session, &[State::Active], |plan| {
         Ok(if plan.moves == moves(Deed::Shell) { Trial::Twin } else { Trial::Other(hooked(plan, &[])) })
     });
     assert_eq!(found, Ok(true));
@@ -636,7 +502,7 @@ fn a_plan_runs_once_if_its_hooks_are_in_another_order_across_moves() {
     let plan = Plan { start: Start { headless: true, ..Start::default() }, moves: gates(2) };
     let (mut session, mut runs) = (hooked(&plan, &[]), 0);
     (session.situations[1].hooks, session.situations[2].hooks) = (vec!["First".into()], vec!["Second".into()]);
-    let found = find_twin::<()>(&session, &[State::Active], |_, _| {
+    let found = one_by_one(&session, &[State::Active], |_| {
         let mut other = session.clone();
         other.situations.swap(1, 2);
         runs += 1;
@@ -656,7 +522,7 @@ fn a_twin_may_leave_out_a_move_and_differ_in_two_more_ways() {
     let start = Start { headless: true, ..Start::default() };
     let session = run(&Plan { start, moves: [vec![queued.clone(), exit.clone()], gates(1)].concat() });
     let twin = Plan { start: Start::default(), moves: [vec![shell.clone()], gates(1)].concat() };
-    let found = find_twin::<()>(&session, &[State::Idle], |_, plan| {
+    let found = one_by_one(&session, &[State::Idle], |plan| {
         let mut other = run(plan);
         if !plan.moves.contains(&exit) && !plan.moves.contains(&shell) {
             other.situations[0].hooks.push("Another".to_owned());
@@ -670,7 +536,7 @@ fn a_twin_may_leave_out_a_move_and_differ_in_two_more_ways() {
 fn the_search_does_not_go_on_from_a_session_whose_hooks_are_in_another_order() {
     let silent = [Move::User(Deed::Shell), Move::User(Deed::Linger)];
     let session = hooked(&Plan { start: Start::default(), moves: [&silent[..], &gates(2)].concat() }, &silent);
-    let found = find_twin::<()>(&session, &[State::Idle], |_, plan| {
+    let found = one_by_one(&session, &[State::Idle], |plan| {
         let mut other = hooked(plan, &silent);
         other.situations.reverse();
         Ok(if plan.moves == gates(2) { Trial::Twin } else { Trial::Other(other) })
@@ -684,7 +550,7 @@ fn a_plan_with_another_set_up_runs_again_only_where_hooks_raced_and_more_often_f
         let (mut session, mut runs) = (hooked(&Plan { start: Start::default(), moves: gates(1) }, &[]), 0);
         let end = &mut session.situations[1];
         (end.state, end.raced, end.hooks) = (State::Blocked, raced, vec!["PreToolUse(Bash)".to_owned()]);
-        let found = find_twin::<()>(&session, &[State::Active], |_, plan| {
+        let found = one_by_one(&session, &[State::Active], |plan| {
             let mut other = hooked(plan, &[]);
             runs += 1;
             other.situations[1].hooks = vec![format!("Course{}", runs % courses)];
