@@ -37,8 +37,10 @@ enum Cut {
 /// In the end no one move, no two neighbours, no call of several and no part of the set-up can go. `best` stays
 /// good when an error stops it.
 pub fn shrink<L: Laboratory>(best: &mut Session, laboratory: &mut L) -> Result<(), L::Error> {
-    let mut tried = BTreeSet::from([best.plan.clone()]);
+    let mut tried = BTreeSet::new();
     'smaller: loop {
+        // It holds the moves that were made up to the miss, which may be fewer than were tried.
+        tried.insert(best.plan.clone());
         for cuts in rounds(best) {
             let mut follow = |sets: Vec<&[Cut]>| {
                 let plans = sets.into_iter().map(|cuts| (cuts.to_vec(), best.plan.without(cuts)));

@@ -183,6 +183,29 @@ fn shrinking_takes_calls_out_of_a_batch() {
 }
 
 #[test]
+fn shrinking_does_not_run_again_a_session_that_ended_before_its_plan() {
+    struct EndsEarly(Vec<Plan>);
+    impl Laboratory for EndsEarly {
+        type Run = Plan;
+        type Error = ();
+
+        fn follow(&mut self, plans: &[Plan]) -> Result<Vec<Option<(usize, Plan)>>, ()> {
+            let short = Plan { start: Start::default(), moves: gates(2) };
+            Ok(plans.iter().map(|plan| plan.moves.starts_with(&short.moves).then(|| (2, short.clone()))).collect())
+        }
+
+        fn confirm(&mut self, plan: Plan) -> Result<Option<Session>, ()> {
+            self.0.push(plan.clone());
+            Ok(Some(session_of(&plan)))
+        }
+    }
+    let (mut best, mut confirmed) =
+        (session_of(&Plan { start: Start::default(), moves: gates(4) }), EndsEarly(Vec::new()));
+    shrink(&mut best, &mut confirmed).unwrap();
+    assert_eq!(confirmed.0, [best.plan]);
+}
+
+#[test]
 fn shrinking_stops_short_of_a_miss_that_a_twin_excuses() {
     let mut best = session_of(&Plan { start: Start::default(), moves: gates(8) });
     shrink(&mut best, &mut Table { shows: |_: &Plan| Ok(true), excused: |plan| plan.moves.len() < 3 }).unwrap();
