@@ -22,6 +22,9 @@ impl Reached {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Memory {
     pub reached: Reached,
+    /// Pairs of hooks with each move's in the order of their names. They steer the walk in place of those reached, or
+    /// a race that went the other way would change every later session of the lane.
+    sorted_pairs: BTreeSet<(String, String)>,
     /// By kind of state and of move: whether it reached something new when it was last made.
     fruitful: BTreeMap<String, bool>,
 }
@@ -30,14 +33,22 @@ fn key(now: &Situation, next: &Move) -> String {
     format!("{}: {}", now.kind(), next.kind())
 }
 
+/// Each hook of the later move, with the one before it.
+fn pairs([earlier, later]: &[Vec<String>; 2]) -> impl Iterator<Item = (String, String)> {
+    let hooks = earlier.last().into_iter().chain(later).cloned();
+    hooks.clone().zip(hooks.skip(1))
+}
+
 impl Memory {
     /// Takes in the session's last situation.
     pub(super) fn learn(&mut self, session: &Session) {
         let Some((now, before)) = session.situations.split_last() else { return };
-        let previous = before.iter().rev().find_map(|situation| situation.hooks.last());
-        let hooks: Vec<_> = previous.into_iter().chain(&now.hooks).collect();
+        let previous = before.iter().map(|situation| &situation.hooks).rfind(|hooks| !hooks.is_empty());
+        let mut moves = [previous.cloned().unwrap_or_default(), now.hooks.clone()];
+        self.reached.pairs.extend(pairs(&moves));
+        moves.iter_mut().for_each(|hooks| hooks.sort());
         let mut new = self.reached.states.insert(now.kind());
-        hooks.windows(2).for_each(|pair| new |= self.reached.pairs.insert((pair[0].clone(), pair[1].clone())));
+        pairs(&moves).for_each(|pair| new |= self.sorted_pairs.insert(pair));
         self.fruitful.extend(before.last().zip(session.plan.moves.last()).map(|(then, made)| (key(then, made), new)));
     }
 

@@ -150,6 +150,22 @@ proptest! {
     }
 
     #[test]
+    fn the_order_of_a_move_s_hooks_changes_no_later_move(seed: u64, mut all in vec(situation(), 1..20), hooks in vec(vec("[A-D]", 0..4), 20)) {
+        all.iter_mut().zip(hooks).for_each(|(now, hooks)| now.hooks = hooks);
+        let lane = |raced: bool| {
+            let (mut memory, mut all) = (Memory::default(), all.clone());
+            Vec::from_iter((1..5).map(|number| {
+                all.iter_mut().filter(|_| raced).for_each(|now| now.hooks.reverse());
+                let mut guide = Guide::drawing(seed, number, memory.clone());
+                let moves = Vec::from_iter(all.iter().map_while(|now| guide.next(now.clone())));
+                memory = guide.memory;
+                moves
+            }))
+        };
+        prop_assert_eq!(lane(false), lane(true));
+    }
+
+    #[test]
     fn dice_pick_only_what_has_weight(seed: u64, weights in vec(0..3usize, 0..6)) {
         let picked = Dice::new(seed, 1).pick(weights.iter().map(|weight| (*weight, *weight)));
         prop_assert_eq!(picked.is_some(), weights.iter().any(|weight| *weight > 0));
