@@ -27,6 +27,7 @@ impl Session {
             ("with a host", Vec::from_iter(self.with_a_host())),
             ("with a command for its exit", self.with_a_command_for_its_exit().unwrap_or_default()),
             ("with a command before its end", self.with_a_command_before_its_end()),
+            ("with its calls over before its end", Vec::from_iter(self.with_its_calls_over_before_its_end())),
             ("with no broken stream", Vec::from_iter(self.with_no_broken_stream())),
         ];
         let plans = kinds.into_iter().flat_map(|(how, plans)| plans.into_iter().map(move |plan| (how, plan)));
@@ -171,6 +172,16 @@ impl Session {
         };
         let matters = self.ends_at_compact() && !self.plan.start.headless;
         (0..self.plan.moves.len()).rev().filter(|index| matters && ends(index)).map(before).collect()
+    }
+
+    /// A signal closes the MCP servers, so their calls fail as Claude exits. Chance decides whether such a result is
+    /// saved, and with it the reply that a later `/compact` needs.
+    fn with_its_calls_over_before_its_end(&self) -> Option<Plan> {
+        let fails = |now: &Situation| now.hooks.iter().any(|hook| hook.starts_with("PostToolUseFailure"));
+        let end = self.situations[1..].iter().rposition(|now| now.state == State::Ended && fails(now))?;
+        let mut plan = self.plan.clone();
+        plan.moves.splice(end..end, self.situations[end].gates.iter().cloned().map(Move::Finish));
+        self.ends_at_compact().then_some(plan)
     }
 
     /// Half a reply can stay in the conversation and give `/compact` something to do. Its turn fails as any other.

@@ -457,6 +457,18 @@ fn a_command_may_come_before_the_end_of_a_session_that_is_later_compacted() {
 }
 
 #[test]
+fn a_call_may_end_before_the_signal_only_if_that_made_it_fail() {
+    let moves = [Deed::HangUp, Deed::Resume, Deed::Compact].map(Move::User).to_vec();
+    let twin = [gates(1), moves.clone()].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
+    (session.situations[0].gates, session.situations[1].state) = (vec!["tool-0".into()], State::Ended);
+    session.situations[3].hooks = vec!["PreCompact(manual)".into()];
+    assert!(session.lookalikes().all(|(_, plan)| plan.moves != twin));
+    session.situations[1].hooks.push("PostToolUseFailure(mcp__probe__ask)".into());
+    assert!(session.lookalikes().any(|(_, plan)| plan.moves == twin));
+}
+
+#[test]
 fn a_plain_error_may_stand_for_the_broken_streams_before_a_compaction() {
     let [drops, fails, error] =
         [Answer::StreamDrops, Answer::StreamFails, Answer::Error(529)].map(|answer| Move::Reply(MAIN.into(), answer));
