@@ -28,6 +28,7 @@ impl Session {
             ("with a command for its exit", self.with_a_command_for_its_exit().unwrap_or_default()),
             ("with a command before its end", self.with_a_command_before_its_end()),
             ("with its calls over before its end", Vec::from_iter(self.with_its_calls_over_before_its_end())),
+            ("with Esc before its exit", Vec::from_iter(self.with_escape_before_its_exit())),
             ("with no broken stream", Vec::from_iter(self.with_no_broken_stream())),
         ];
         let plans = kinds.into_iter().flat_map(|(how, plans)| plans.into_iter().map(move |plan| (how, plan)));
@@ -182,6 +183,16 @@ impl Session {
         let mut plan = self.plan.clone();
         plan.moves.splice(end..end, self.situations[end].gates.iter().cloned().map(Move::Finish));
         self.ends_at_compact().then_some(plan)
+    }
+
+    /// On older releases Esc fires no hook, and gives a running call the result that keeps its reply for `/compact`.
+    fn with_escape_before_its_exit(&self) -> Option<Plan> {
+        let cuts_short =
+            |(made, now): (&Move, &Situation)| *made == Move::User(Deed::Exit) && now.state == State::Active;
+        let exit = zip(&self.plan.moves, &self.situations).rposition(cuts_short).filter(|_| self.ends_at_compact())?;
+        let mut plan = self.plan.clone();
+        plan.moves.splice(exit..exit, [Deed::Escape, Deed::Wipe].map(Move::User));
+        Some(plan)
     }
 
     /// Half a reply can stay in the conversation and give `/compact` something to do. Its turn fails as any other.

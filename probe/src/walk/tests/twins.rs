@@ -469,6 +469,16 @@ fn a_call_may_end_before_the_signal_only_if_that_made_it_fail() {
 }
 
 #[test]
+fn escape_may_come_before_an_exit_that_cut_a_turn_short() {
+    let moves = [Deed::Exit, Deed::Resume, Deed::Compact].map(Move::User).to_vec();
+    let twin = [[Deed::Escape, Deed::Wipe].map(Move::User).to_vec(), moves.clone()].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[]);
+    assert!(session.lookalikes().all(|(_, plan)| plan.moves != twin));
+    session.situations[3].hooks = vec!["PreCompact(manual)".into()];
+    assert!(session.lookalikes().any(|(_, plan)| plan.moves == twin));
+}
+
+#[test]
 fn a_plain_error_may_stand_for_the_broken_streams_before_a_compaction() {
     let [drops, fails, error] =
         [Answer::StreamDrops, Answer::StreamFails, Answer::Error(529)].map(|answer| Move::Reply(MAIN.into(), answer));
