@@ -6,20 +6,24 @@ use super::{session::Session, situation::Situation};
 use std::iter::{repeat_n, zip};
 
 impl Session {
-    /// A host can send prompts and answer later questions while it leaves one open that a terminal closed in silence.
-    pub(super) fn with_a_host(&self) -> Option<Plan> {
+    /// A host can send prompts and answer later questions while it leaves open what a terminal closed in silence. One
+    /// refusal can close all the dialogs of a batch, so there is a plan for each number of them.
+    pub(super) fn with_a_host(&self) -> Option<Vec<Plan>> {
         let silent = self.answers().rfind(|index| self.is_silent(*index)).filter(|_| !self.plan.start.headless)?;
-        let mut plan = self.plan.clone();
-        plan.start.headless = true;
-        for later in self.answers().rev().take_while(|later| *later > silent) {
-            plan.moves.insert(later, Move::User(Deed::PutOff));
-        }
-        plan.moves.remove(silent);
-        plan.moves
-            .iter_mut()
-            .filter(|made| **made == Move::User(Deed::Feedback))
-            .for_each(|it| *it = Move::choose("No"));
-        Some(plan)
+        let requests = |step| self.count_by(step, "PermissionRequest");
+        let open = requests(silent) - self.last_unblocked(silent).map_or(0, requests);
+        let leaving_open = |count| {
+            let mut plan = self.plan.clone();
+            plan.start.headless = true;
+            for later in self.answers().rev().take_while(|later| *later > silent) {
+                plan.moves.splice(later..later, repeat_n(Move::User(Deed::PutOff), count));
+            }
+            plan.moves.remove(silent);
+            let feedback = plan.moves.iter_mut().filter(|made| **made == Move::User(Deed::Feedback));
+            feedback.for_each(|it| *it = Move::choose("No"));
+            plan
+        };
+        Some((1..=open.max(1)).map(leaving_open).collect())
     }
 
     /// Once the input is closed, Claude refuses each request by itself, and works on for as long as a background shell

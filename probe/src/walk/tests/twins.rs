@@ -444,6 +444,18 @@ fn a_host_may_leave_open_the_dialog_that_a_terminal_closed_in_silence() {
 }
 
 #[test]
+fn a_host_may_leave_open_all_the_dialogs_that_one_escape_closed() {
+    let [escape, put_off, accept] = [Move::User(Deed::Escape), Move::User(Deed::PutOff), Move::choose("Accept")];
+    let moves = [gates(1), vec![escape.clone(), accept.clone()]].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[escape]);
+    let dialog = Some(Question { kind: "permission".into(), choices: Vec::new() });
+    session.situations[1..3].iter_mut().for_each(|now| (now.state, now.dialog) = (State::Blocked, dialog.clone()));
+    session.situations[1].hooks = vec!["PermissionRequest(Read)".to_owned(); 2];
+    let twin = [gates(1), vec![put_off.clone(), put_off, accept]].concat();
+    assert!(session.lookalikes().any(|(_, plan)| plan.start.headless && plan.moves == twin));
+}
+
+#[test]
 fn a_command_may_come_before_the_end_of_a_session_that_is_later_compacted() {
     let moves = [Deed::Exit, Deed::Resume, Deed::Compact].map(Move::User).to_vec();
     let mut situations = [State::Idle, State::Ended, State::Idle, State::Idle].map(resting).to_vec();
