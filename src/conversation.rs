@@ -17,6 +17,9 @@ pub(crate) struct Conversation {
     /// there, whatever a killed process has added since.
     #[serde(skip_serializing_if = "Option::is_none")]
     bookmark: Option<u8>,
+    /// The last hook of the first call's agent was a failure, as when an exit kills its command.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    agent_failed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +28,8 @@ enum End {
     /// Of a reply whose first call has no result. Older releases drop such a reply at a resume.
     #[serde(rename = "first_call")]
     FirstCall,
+    /// Of such a reply at the user's exit. The call is taken to have been refused or interrupted, which has no hook.
+    Left,
     /// Of a reply whose batch is not over.
     Calls,
     Reply,
@@ -64,12 +69,14 @@ impl Conversation {
             ("SessionStart", Some("resume")) if !matches!(self.end, End::Reply | End::Settled) => {
                 self.reply(false, End::Reply)
             }
-            ("PreToolUse", _) if !matches!(self.end, End::FirstCall | End::Calls) => {
+            ("PreToolUse", _) if !matches!(self.end, End::FirstCall | End::Left | End::Calls) => {
                 self.reply(hook.reports_context(), End::FirstCall)
             }
-            // A refused call's result has no hook, so the next call or the user's exit is taken as its sign.
-            ("PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionDenied", _)
-            | ("SessionEnd", Some("prompt_input_exit")) => self.note_result(),
+            // A refused call's result has no hook, so the next call is taken as its sign.
+            ("PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PermissionDenied", _) => self.note_result(),
+            ("SessionEnd", Some("prompt_input_exit")) if self.end == End::FirstCall && !self.agent_failed => {
+                self.end = End::Left
+            }
             ("Stop", _) => self.reply(hook.reports_context(), End::Reply),
             ("StopFailure", _) => {
                 self.reply(false, if hook.reports_context() { End::Settled } else { End::Unanswered })
@@ -81,6 +88,14 @@ impl Conversation {
             ("PreCompact", _) if hook.is_typed() => self.end = End::Command,
             ("UserPromptSubmit" | "PostToolBatch" | "Interrupt" | "PreCompact", _) => self.end = End::Unanswered,
             _ => {}
+        }
+    }
+
+    /// Takes a hook of a foreground agent. A failure on either side of the exit shows that its call was still running.
+    pub fn follow_agent(&mut self, hook: Envelope) {
+        self.agent_failed = hook.event() == "PostToolUseFailure" && matches!(self.end, End::FirstCall | End::Left);
+        if self.agent_failed {
+            self.end = End::FirstCall;
         }
     }
 
@@ -109,6 +124,7 @@ impl Conversation {
     }
 
     fn reply(&mut self, one_will_do: bool, end: End) {
-        *self = Conversation { replies_lacking: self.replies_lacking.saturating_sub(1), one_will_do, end, ..*self };
+        let replies_lacking = self.replies_lacking.saturating_sub(1);
+        *self = Conversation { replies_lacking, one_will_do, end, bookmark: self.bookmark, agent_failed: false };
     }
 }

@@ -145,6 +145,9 @@ impl Reducer {
                     self.calls.runs(Call::may_run_an_agent);
                     self.subagents.adopt(agent, &self.calls);
                 }
+                if !self.subagents.is_in_background(agent) {
+                    self.conversation.follow_agent(hook);
+                }
                 self.subagents.apply(agent, hook, self.next_rank(), self.release);
             }
             None => self.apply_main(hook),

@@ -34,6 +34,7 @@ fn compacts(story: &str) -> bool {
         "prompt" => with(plain("UserPromptSubmit"), "prompt_id", "1"),
         "queued" => with(plain("PreToolUse"), "prompt_id", "2"),
         "PreCompact" | "PostCompact" => manual(word),
+        _ if word.starts_with("sub:") => sub(plain(&word["sub:".len()..])),
         _ => word.strip_prefix("newer:").map_or(plain(word), |event| newer(plain(event))),
     });
     state(Reducer::default(), hooks) == Active
@@ -75,6 +76,9 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup PreToolUse resume Stop",
         "startup PreToolUse signal resume",
         "terminal PreToolUse PermissionRequest exit resume",
+        "terminal PreToolUse sub:PreToolUse exit resume",
+        "terminal PreToolUse sub:PostToolUseFailure sub:PostToolBatch exit resume",
+        "terminal PreToolUse PostToolUse PreToolUse exit sub:PostToolUseFailure resume",
         "startup Stop prompt resume",
         "startup Stop PreCompact resume",
         "startup StopFailure resume",
@@ -97,6 +101,8 @@ fn compact_needs_two_replies_or_on_newer_releases_one_of_the_model_s() {
         "startup PreToolUse resume",
         "startup PreToolUse PermissionRequest signal resume",
         "terminal PreToolUse signal resume",
+        "terminal PreToolUse sub:PreToolUse exit sub:PostToolUseFailure resume",
+        "terminal PreToolUse sub:PreToolUse sub:PostToolUseFailure exit resume",
         "startup newer:StopFailure resume",
         "startup newer:StopFailure PreCompact resume",
         "startup prompt resume",

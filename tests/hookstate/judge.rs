@@ -29,8 +29,8 @@ fn the_reducer_s_score_is_pinned() {
     let mut counts = BTreeMap::<_, usize>::new();
     for_each_word(|_, point, shown| *counts.entry(point.outcome(shown)).or_default() += 1);
     let spots = corpus::recordings().flat_map(|recording| recording.blind_spots()).filter(|blind| *blind).count();
-    let pinned = [(Outcome::Right, 2970), (Outcome::Blind, 217), (Outcome::Ambiguous, 49)];
-    assert_eq!((counts, spots), (pinned.into(), 252));
+    let pinned = [(Outcome::Right, 2977), (Outcome::Blind, 218), (Outcome::Ambiguous, 50)];
+    assert_eq!((counts, spots), (pinned.into(), 253));
 }
 
 #[test]
