@@ -130,6 +130,15 @@ fn a_rest_in_another_state_makes_a_point_blind_with_no_checkpoint_there() {
 }
 
 #[test]
+fn an_exit_with_no_session_end_is_blind_whatever_hooks_came_before_it() {
+    let blind = |lines: &[Line]| ending(State::Ended, "1", lines).blind_spots().pop().unwrap();
+    let (end, other) = (plain("SessionEnd"), plain("Notification"));
+    assert!(blind(&[plain("ElicitationResult"), other.clone()]));
+    assert!(!blind(&[end.clone(), other.clone()]));
+    assert!(!blind(&[end, Line::Checkpoint(Checkpoint::new(State::Ended, 0)), other]));
+}
+
+#[test]
 fn ids_free_text_and_finished_turns_do_not_tell_twins_apart() {
     let turn = |id: &str| [hook("UserPromptSubmit", json!({"prompt": id})), call("PreToolUse", id)];
     let known = ending(Active, "1", &turn("a"));
