@@ -26,7 +26,7 @@ impl World<'_> {
     pub fn wait(&mut self, what: &str, awaiting: Awaiting, holds: impl Fn(&Self) -> bool) -> Result<(), Fault> {
         let timeout = self.step.and_then(|step| step.timeout);
         let deadline = Instant::now() + timeout.unwrap_or(TIMEOUT);
-        let mut last_told = Some(Instant::now());
+        let (mut last_told, mut redrawn) = (Some(Instant::now()), None);
         while !holds(self) {
             // Claude can lose count of the rows that have scrolled, and draw over itself.
             if self.sight.state().is_ok() {
@@ -34,7 +34,15 @@ impl World<'_> {
             } else if awaiting != Awaiting::Uptake && last_told.take_if(|then| then.elapsed() > PATIENCE).is_some() {
                 self.front.ask_for_redraw();
             }
-            let at_rest = timeout.is_none() && awaiting != Awaiting::Timer && self.at_rest();
+            let mut at_rest = timeout.is_none() && awaiting != Awaiting::Timer && self.at_rest();
+            // Or it draws below a screen that still reads well, and so seems not to have taken an action.
+            if at_rest && awaiting == Awaiting::Uptake {
+                let asked = redrawn.get_or_insert_with(|| {
+                    self.front.ask_for_redraw();
+                    Instant::now()
+                });
+                at_rest = asked.elapsed() > PATIENCE;
+            }
             if at_rest || Instant::now() > deadline || (self.calm.settled() && self.sight.exit.is_some()) {
                 return Err(self.stuck(what, awaiting));
             }

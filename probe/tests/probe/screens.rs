@@ -132,6 +132,15 @@ fn a_plan_that_is_only_announced_while_the_user_types_is_blocked() {
 }
 
 #[test]
+fn a_prompt_that_claude_draws_below_its_old_input_box_is_entered() {
+    let slips = r#"replies = [{ tool = 'Bash', input = { command = 'sh slip.sh $PPID' } }, { text = 'Done.', hold = 'reply' }]
+        files.'slip.sh' = "printf '\\033[8B' > /proc/$1/fd/1"
+        steps = [{ prompt = 'go' }, { wait = 'active', until = { held = 'reply' } }, { prompt = 'more' }, { wait = 'active' }]
+        claude.settings.permissions.allow = ['Bash']"#;
+    assert_eq!(seen(slips, "2.1.237"), ["active", "active"]);
+}
+
+#[test]
 fn an_unknown_dialog_is_blocked_and_never_answered() {
     assert_eq!(seen(&format!("{UNKNOWN}]"), NEWEST), ["blocked permissions", "blocked unknown", "blocked unknown"]);
     let project = Project::new();
