@@ -6,7 +6,7 @@ use crate::{State, envelope::Envelope};
 /// What became of the true state since the last hook.
 #[derive(Clone, Copy, PartialEq)]
 enum Since {
-    /// `ends` once a `SessionEnd` has come. Without one, Claude exits after its last hook and not with it.
+    /// `ends` once the `SessionEnd` of an exit has come. Without it, Claude exits after its last hook and not with it.
     Hook {
         ends: bool,
     },
@@ -33,7 +33,7 @@ impl Recording {
             since = match line {
                 Line::Hook(hook) => {
                     let has_ended = matches!(since, Since::Hook { ends: true } | Since::Stayed(State::Ended));
-                    Since::Hook { ends: has_ended || Envelope(hook).event() == "SessionEnd" }
+                    Since::Hook { ends: has_ended || Envelope(hook).ends_the_process() }
                 }
                 Line::Action(action) if action.envelope.is_some() => since,
                 // Nothing says what the action met, so it may have changed the state.

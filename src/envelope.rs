@@ -78,6 +78,11 @@ impl<'a> Envelope<'a> {
         }
     }
 
+    /// `/clear` and `/resume` end only the session.
+    pub(crate) fn ends_the_process(self) -> bool {
+        self.event() == "SessionEnd" && !matches!(self.text("reason"), Some("clear" | "resume"))
+    }
+
     pub(crate) fn is_escape(self) -> bool {
         self.event() == "Interrupt" && self.text("reason") == Some("stop")
     }
