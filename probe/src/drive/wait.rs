@@ -26,23 +26,20 @@ impl World<'_> {
     pub fn wait(&mut self, what: &str, awaiting: Awaiting, holds: impl Fn(&Self) -> bool) -> Result<(), Fault> {
         let timeout = self.step.and_then(|step| step.timeout);
         let deadline = Instant::now() + timeout.unwrap_or(TIMEOUT);
-        let (mut last_told, mut redrawn) = (Some(Instant::now()), None);
+        let (mut last_told, mut redrawn) = (Instant::now(), None);
         while !holds(self) {
-            // Claude can lose count of the rows that have scrolled, and draw over itself.
             if self.sight.state().is_ok() {
-                last_told = Some(Instant::now());
-            } else if awaiting != Awaiting::Uptake && last_told.take_if(|then| then.elapsed() > PATIENCE).is_some() {
+                last_told = Instant::now();
+            }
+            let at_rest = timeout.is_none() && awaiting != Awaiting::Timer && self.at_rest();
+            // Claude can lose count of the rows that have scrolled. It then draws over itself, or below a screen that
+            // still reads well, and so seems not to have taken an action.
+            let amiss = if awaiting == Awaiting::Uptake { at_rest } else { last_told.elapsed() > PATIENCE };
+            if amiss && redrawn.is_none() {
                 self.front.ask_for_redraw();
+                redrawn = Some(Instant::now());
             }
-            let mut at_rest = timeout.is_none() && awaiting != Awaiting::Timer && self.at_rest();
-            // Or it draws below a screen that still reads well, and so seems not to have taken an action.
-            if at_rest && awaiting == Awaiting::Uptake {
-                let asked = redrawn.get_or_insert_with(|| {
-                    self.front.ask_for_redraw();
-                    Instant::now()
-                });
-                at_rest = asked.elapsed() > PATIENCE;
-            }
+            let at_rest = at_rest && redrawn.is_none_or(|then| then.elapsed() > PATIENCE);
             if at_rest || Instant::now() > deadline || (self.calm.settled() && self.sight.exit.is_some()) {
                 return Err(self.stuck(what, awaiting));
             }
