@@ -44,6 +44,7 @@ impl<'a> Comparison<'a> {
             let measured = baseline.as_ref().filter(|_| case.inferred.is_empty());
             let rested = measured.and_then(|baseline| drift::with_rests_of(baseline, recording));
             case.judgement = self.examine(plan, rested.as_ref().unwrap_or(recording), &runs.words)?;
+            self.examiner.rule_out_a_crash(&mut case.judgement, recording, &runs.words)?;
             match &baseline {
                 Some(baseline) if case.may_have_losses() => {
                     case.add_losses(&self.examiner.examine(baseline)?, baseline)

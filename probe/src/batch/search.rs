@@ -56,7 +56,11 @@ impl Search {
                 guide.session.plan.start.headless &= !walker.examiner.needs_a_terminal();
                 let walked = pool.hold_one(|| walker.walk(&name, guide))?;
                 memory = walked.guide.memory.clone();
-                let case = case_of(&name, &walked, walker.judge(&name, &walked, &pool.share())?);
+                let mut judgement = walker.judge(&name, &walked, &pool.share())?;
+                if let Some(recording) = walked.runs.agreed() {
+                    walker.examiner.rule_out_a_crash(&mut judgement, recording, &walked.runs.words)?;
+                }
+                let case = case_of(&name, &walked, judgement);
                 held().add(case, walked);
             }
             Ok(())

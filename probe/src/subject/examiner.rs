@@ -61,9 +61,24 @@ impl Examiner {
 
     /// `live` holds the words that an installed tracker showed in each run. Without any, it replays.
     pub fn examine_with(&self, judge: &Judge, recording: &Recording, live: &[Vec<String>]) -> Result<Judgement> {
-        let header = &recording.header;
-        self.judgement(judge, recording, live)
-            .with_context(|| format!("{}, in {} on {}", self.subject.name(), header.scenario, header.claude))
+        self.judgement(judge, recording, live).with_context(|| self.place(recording))
+    }
+
+    /// Claude hides a hook's errors, and a crash must not pass for a miss. So live runs that fail are replayed.
+    pub fn rule_out_a_crash(
+        &self,
+        judgement: &mut Judgement,
+        recording: &Recording,
+        live: &[Vec<String>],
+    ) -> Result<()> {
+        if !live.is_empty() && judgement.misses.iter().any(Diagnosis::fails) {
+            judgement.printed = self.subject.replay(recording).with_context(|| self.place(recording))?.printed;
+        }
+        Ok(())
+    }
+
+    fn place(&self, Recording { header, .. }: &Recording) -> String {
+        format!("{}, in {} on {}", self.subject.name(), header.scenario, header.claude)
     }
 
     /// `sandbox` is that of the live runs, if there were any.
@@ -176,12 +191,7 @@ impl Examiner {
         }
         let Replayed { words, printed, doubts } = first.unwrap_or_default();
         let doubts = doubts.into_iter().flatten().collect();
-        let mut judgement = Judgement { printed, doubts, ..sheet.finish(recording, &points, words) };
-        // Claude hides a hook's errors, and a crash must not pass for a miss.
-        if !live.is_empty() && judgement.misses.iter().any(Diagnosis::fails) {
-            judgement.printed = self.subject.replay(recording)?.printed;
-        }
-        Ok(judgement)
+        Ok(Judgement { printed, doubts, ..sheet.finish(recording, &points, words) })
     }
 
     fn diagnose(
