@@ -9,9 +9,9 @@ pub(crate) struct Keyboard {
     /// Since the last dialog opened, Claude has passed a point where it takes up what is queued.
     #[serde(skip_serializing_if = "Not::not")]
     pub queue_taken_up: bool,
-    /// No turn has stopped since `/compact`, during which a prompt is queued with no hook.
+    /// The model has not replied since `/compact`, during which prompts are queued with no hook. They come together.
     #[serde(skip_serializing_if = "Not::not")]
-    queue_unheard: bool,
+    pub queue_unheard: bool,
     /// The last `Stop` listed a timer, which sends prompts.
     #[serde(skip_serializing_if = "Not::not")]
     scheduled: bool,
@@ -50,7 +50,7 @@ impl Keyboard {
         };
         match (of_main, hook.event()) {
             (_, "PermissionRequest") => self.queue_taken_up = false,
-            (true, "PreCompact") => self.queue_unheard |= hook.is_typed(),
+            (true, "PreToolUse") => self.queue_unheard = false,
             (true, "Stop") => {
                 (self.queue_taken_up, self.queue_unheard, self.scheduled) = (true, false, hook.lists_timers())
             }

@@ -251,7 +251,7 @@ impl Reducer {
                     self.conversation.note_result();
                 }
                 self.late_starts = self.late_starts.saturating_add((self.activity == Activity::Ended).into());
-                self.switch(Activity::Ended, matches!(hook.text("reason"), Some("clear" | "resume")));
+                self.switch(Activity::Ended, !hook.ends_the_process());
             }
             // It can come from a queue, a timer or another agent, so it says nothing of background dialogs.
             "UserPromptSubmit" => {
@@ -263,6 +263,7 @@ impl Reducer {
                 let compacts = self.conversation.compacts();
                 self.begin_turn(hook, compacts);
                 self.compacting = Some(compacts);
+                self.keyboard.queue_unheard |= compacts;
             }
             // A hook that Claude did not wait for can come after the session's end.
             _ if self.activity == Activity::Ended => {}

@@ -521,6 +521,13 @@ fn where_a_queued_prompt_fires_its_hook_at_once_plain_words_are_always_freshly_t
     assert_eq!(then(&queued, &[prompt("2", "/tidy")]), Blocked);
     let compact = ["PreCompact", "PostCompact"].map(|event| hook(event, json!({"trigger": "manual"})));
     assert_eq!(then(&queued, &[&compact[..], &next].concat()), Blocked);
+    let asks_then = |first: &[Value]| {
+        let asked = [sub(call("PermissionRequest", "s")), plain("PostToolBatch")];
+        state(with_agent(), [&queued, first, &asked, &next].concat())
+    };
+    let empty = [hook("SessionStart", json!({"source": "clear"})), compact[0].clone()];
+    assert_eq!(asks_then(&[&compact[..], &[call("PreToolUse", "a")]].concat()), Active);
+    assert_eq!(asks_then(&[&[hook("SessionEnd", json!({"reason": "clear"}))], &empty[..]].concat()), Active);
     let overtaken = [prompt("2", "three"), prompt("3", "/tidy"), with(plain("StopFailure"), "prompt_id", "2")];
     assert_eq!(then(&queued, &overtaken), Active);
 }

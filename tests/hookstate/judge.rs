@@ -29,8 +29,8 @@ fn the_reducer_s_score_is_pinned() {
     let mut counts = BTreeMap::<_, usize>::new();
     for_each_word(|_, point, shown| *counts.entry(point.outcome(shown)).or_default() += 1);
     let spots = corpus::recordings().flat_map(|recording| recording.blind_spots()).filter(|blind| *blind).count();
-    let pinned = [(Outcome::Right, 2977), (Outcome::Blind, 218), (Outcome::Ambiguous, 50)];
-    assert_eq!((counts, spots), (pinned.into(), 253));
+    let pinned = [(Outcome::Right, 2982), (Outcome::Blind, 219), (Outcome::Ambiguous, 50)];
+    assert_eq!((counts, spots), (pinned.into(), 254));
 }
 
 #[test]
@@ -134,6 +134,7 @@ fn an_exit_with_no_session_end_is_blind_whatever_hooks_came_before_it() {
     let blind = |lines: &[Line]| ending(State::Ended, "1", lines).blind_spots().pop().unwrap();
     let (end, other) = (plain("SessionEnd"), plain("Notification"));
     assert!(blind(&[plain("ElicitationResult"), other.clone()]));
+    assert!(blind(&[hook("SessionEnd", json!({"reason": "clear"})), plain("SessionStart")]));
     assert!(!blind(&[end.clone(), other.clone()]));
     assert!(!blind(&[end, Line::Checkpoint(Checkpoint::new(State::Ended, 0)), other]));
 }
