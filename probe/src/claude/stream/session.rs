@@ -27,6 +27,8 @@ impl Session {
         self.heard = true;
         self.background.hear(message);
         match message["type"].as_str() {
+            // 2.1.159 holds a subagent's changes of state back until its next message, and so the end of this one too.
+            Some("system") if message["state"] == "requires_action" && !self.questions.is_empty() => {}
             Some("system") if message["subtype"] == "session_state_changed" => {
                 self.said = message["state"].as_str().map(str::to_owned);
             }

@@ -55,6 +55,15 @@ fn it_is_blocked_until_every_question_is_answered_or_taken_back() {
 }
 
 #[test]
+fn a_word_that_comes_behind_its_question_does_not_outlast_the_answer() {
+    let mut session = Session::default();
+    [says("running"), asks("a", "Read", json!({})), says("requires_action")].iter().for_each(|it| session.hear(it));
+    assert_eq!(session.state(), Ok(State::Blocked));
+    choose(&mut session, "Yes").unwrap();
+    assert_eq!(session.state(), Ok(State::Active));
+}
+
+#[test]
 fn a_background_agent_keeps_it_active_and_a_background_shell_does_not() {
     let mut session = Session::default();
     session.hear(&says("idle"));
