@@ -1,7 +1,7 @@
 //! The lookalikes in which a host and a terminal stand in for each other, or a host for its own closed input.
 
 use super::moves::{Deed, Move};
-use super::plan::{OwnHook, Plan};
+use super::plan::{OwnHook, Plan, Start};
 use super::{session::Session, situation::Situation};
 use std::iter::{repeat_n, zip};
 
@@ -13,14 +13,13 @@ impl Session {
         let requests = |step| self.count_by(step, "PermissionRequest");
         let open = requests(silent) - self.last_unblocked(silent).map_or(0, requests);
         let leaving_open = |count| {
-            let mut plan = self.plan.clone();
-            plan.start.headless = true;
+            let moves =
+                zip(&self.plan.moves, self.situations.windows(2)).map(|(made, at)| made.for_a_host(&at[0], &at[1]));
+            let mut plan = Plan { moves: moves.collect(), start: Start { headless: true, ..self.plan.start.clone() } };
             for later in self.answers().rev().take_while(|later| *later > silent) {
                 plan.moves.splice(later..later, repeat_n(Move::User(Deed::PutOff), count));
             }
             plan.moves.remove(silent);
-            let feedback = plan.moves.iter_mut().filter(|made| **made == Move::User(Deed::Feedback));
-            feedback.for_each(|it| *it = Move::choose("No"));
             plan
         };
         Some((1..=open.max(1)).map(leaving_open).collect())

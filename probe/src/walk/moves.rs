@@ -76,6 +76,20 @@ impl Move {
         }
     }
 
+    /// The reverse, for a move that led to `next`. A host's Esc interrupts, where a terminal's can just refuse.
+    pub(super) fn for_a_host(&self, now: &Situation, next: &Situation) -> Move {
+        let goes_on = !next.hooks.is_empty() && next.hooks.iter().all(|hook| !hook.starts_with("Interrupt"));
+        match (self, now.dialog.as_ref().map(|dialog| dialog.kind.as_str())) {
+            (Move::User(Deed::Feedback), _) => Move::choose("No"),
+            (Move::User(Deed::Escape), Some("elicitation")) if goes_on => Move::choose("Cancel"),
+            (Move::User(Deed::Escape), Some("permission" | "plan")) if goes_on => Move::choose("No"),
+            (Move::Choose(choice), Some("permission")) if choice.label.starts_with("Yes,") => {
+                Move::choose("Yes, and don't ask")
+            }
+            _ => self.clone(),
+        }
+    }
+
     pub(super) fn is_possible(&self, now: &Situation, headless: bool, made: &[Move]) -> bool {
         let since_launch = made.iter().rev().take_while(|earlier| **earlier != Move::User(Deed::Resume));
         let closed = since_launch.into_iter().any(|earlier| *earlier == Move::User(Deed::CloseInput));

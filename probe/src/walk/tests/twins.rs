@@ -444,6 +444,26 @@ fn a_host_may_leave_open_the_dialog_that_a_terminal_closed_in_silence() {
 }
 
 #[test]
+fn a_host_answers_in_its_own_words_where_a_terminal_s_answer_let_the_work_go_on() {
+    let escape = Move::User(Deed::Escape);
+    for (kind, made, hook, answer) in [
+        ("permission", &escape, "sub:PostToolBatch", Move::choose("No")),
+        ("elicitation", &escape, "ElicitationResult", Move::choose("Cancel")),
+        ("permission", &escape, "Interrupt", escape.clone()),
+        ("permission", &Move::choose("Yes, allow all edits"), "PostToolUse", Move::choose("Yes, and don't ask")),
+    ] {
+        let silent = Move::choose("No");
+        let mut session =
+            hooked(&Plan { start: Start::default(), moves: vec![silent.clone(), made.clone()] }, &[silent]);
+        let dialog = Some(Question { kind: kind.into(), choices: Vec::new() });
+        session.situations[..2].iter_mut().for_each(|now| now.dialog = dialog.clone());
+        session.situations[2].hooks = vec![hook.to_owned()];
+        let twin = session.lookalikes().find(|(_, plan)| plan.start.headless).unwrap().1;
+        assert_eq!(twin.moves, [Move::User(Deed::PutOff), answer]);
+    }
+}
+
+#[test]
 fn a_host_may_leave_open_all_the_dialogs_that_one_escape_closed() {
     let [escape, put_off, accept] = [Move::User(Deed::Escape), Move::User(Deed::PutOff), Move::choose("Accept")];
     let moves = [gates(1), vec![escape.clone(), accept.clone()]].concat();
