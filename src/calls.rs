@@ -56,7 +56,7 @@ pub(crate) fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
 }
 
 impl Call {
-    fn new(hook: Envelope, rank: u64) -> Self {
+    pub fn new(hook: Envelope, rank: u64) -> Self {
         Call {
             id: hook.call().map(str::to_owned),
             tool: hook.tool().to_owned(),
@@ -122,7 +122,7 @@ impl Call {
         next.mostly_runs_alone() || (self.is_mcp() && next.may_run_an_agent())
     }
 
-    fn is_mcp(&self) -> bool {
+    pub fn is_mcp(&self) -> bool {
         self.tool.starts_with("mcp__")
     }
 

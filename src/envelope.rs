@@ -87,6 +87,10 @@ impl<'a> Envelope<'a> {
         self.event() == "Interrupt" && self.text("reason") == Some("stop")
     }
 
+    pub(crate) fn interrupts_its_call(self) -> bool {
+        self.event() == "PostToolUseFailure" && self.0["is_interrupt"] == true
+    }
+
     /// The user's own words, and no command.
     pub(crate) fn is_plain_prompt(self) -> bool {
         let words = self.text("prompt").is_some_and(|prompt| !prompt.starts_with(['<', '/']));

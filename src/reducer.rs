@@ -128,7 +128,10 @@ impl Reducer {
         if hook.agent().is_none() || hook.is_aside() {
             self.host.apply(hook, &mut self.subagents);
         }
-        let dialogs = self.dialogs_of(hook.agent());
+        let interrupted = self.subagents.interrupted(hook, self.release);
+        let asker = interrupted.as_deref().or(hook.agent());
+        let dialogs = self.dialogs_of(asker);
+        interrupted.iter().for_each(|agent| self.subagents.forget(agent));
         match hook.agent() {
             // An agent of Claude's own writes the summary.
             Some(_) if self.is_compacting() && hook.event() == "StopFailure" && hook.is_aside() => {
@@ -160,7 +163,7 @@ impl Reducer {
         }
         self.infer_approvals(hook);
         if !self.is_late(hook) {
-            self.infer_answers(hook, &dialogs);
+            self.infer_answers(hook, asker, &dialogs);
         }
         self.state()
     }
@@ -377,9 +380,8 @@ impl Reducer {
     }
 
     /// A dialog is in the way of the input box and of later dialogs, so what happens there shows it answered.
-    /// `dialogs` are those that the hook's agent had open before it.
-    fn infer_answers(&mut self, hook: Envelope, dialogs: &BTreeSet<u64>) {
-        let agent = hook.agent();
+    /// The hook is about `agent`, which had `dialogs` open before it.
+    fn infer_answers(&mut self, hook: Envelope, agent: Option<&str>, dialogs: &BTreeSet<u64>) {
         let told: Vec<_> = self.subagents.calls.values().filter_map(Calls::lone_quick_call).collect();
         // Most releases without `prompt_id` refuse a background agent's request by themselves, with no dialog.
         let by_a_human = hook.prompt_id().is_some() || matches!(hook.event(), "PostToolUse" | "PostToolUseFailure");

@@ -1,4 +1,4 @@
-use crate::calls::{Calls, fingerprint, is_zero};
+use crate::calls::{Call, Calls, fingerprint, is_zero};
 use crate::{envelope::Envelope, release::Release};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -123,6 +123,20 @@ impl Subagents {
         if let Some((parent, _)) = parent {
             self.parents.entry(agent.to_owned()).or_insert_with(|| parent.clone());
         }
+    }
+
+    /// Esc at an MCP call's dialog ends its foreground agent alone. Only the caller's hook shows that, and it names no
+    /// agent. So this is the one whose dialog was in front.
+    pub fn interrupted(&self, hook: Envelope, release: Release) -> Option<String> {
+        if !(hook.interrupts_its_call() && Call::new(hook, 0).may_run_an_agent()) {
+            return None;
+        }
+        let of_caller = |agent: &str| self.parents.get(agent).map(String::as_str) == hook.agent();
+        let agents = self.calls.iter().filter(|(agent, _)| of_caller(agent) && !self.is_in_background(agent));
+        let calls = agents.flat_map(|(agent, calls)| calls.iter().map(move |call| (agent, call)));
+        let front = |call: &Call| if release.keeps_dialogs_in_order() { u64::MAX - call.rank } else { call.rank };
+        let dialogs = calls.filter(|(_, call)| call.may_be_asking());
+        dialogs.max_by_key(|(_, call)| (call.is_mcp(), call.asking, front(call))).map(|(agent, _)| agent.clone())
     }
 
     /// Whether this prompt brings the main thread a result that an agent at work should have had.

@@ -503,6 +503,25 @@ fn a_compaction_that_ends_during_a_later_turn_does_not_end_that() {
 }
 
 #[test]
+fn an_interrupted_agent_call_ends_the_foreground_agent_whose_dialog_was_in_front() {
+    let asks = |agent: &str, tool| with(of(tool, "PermissionRequest"), "agent_id", agent);
+    let failed = of("Agent", "PostToolUseFailure");
+    let cut = with(failed.clone(), "is_interrupt", true);
+    let left = |start: Reducer, hooks: &[Value]| {
+        let reducer = after(start, hooks.iter().map(|hook| with(hook.clone(), "prompt_id", "1")));
+        Vec::from_iter(reducer.dialogs().into_iter().filter_map(|dialog| dialog.agent)).join(" ")
+    };
+    let [first, second] = ["first", "second"].map(|agent| asks(agent, "mcp__a__b"));
+    assert_eq!(left(working(), &[first.clone(), cut.clone()]), "");
+    assert_eq!(left(working(), &[first.clone(), failed]), "first");
+    assert_eq!(left(working(), &[first.clone(), with(cut.clone(), "agent_id", "another")]), "first");
+    assert_eq!(left(working(), &[first.clone(), second.clone(), cut.clone()]), "first");
+    assert_eq!(left(working(), &[first, second.clone(), newer(cut.clone())]), "second");
+    assert_eq!(left(working(), &[asks("first", "Bash"), second, newer(cut.clone())]), "");
+    assert_eq!(left(with_agent(), &[asks("helper", "mcp__a__b"), cut]), "helper");
+}
+
+#[test]
 fn a_compaction_whose_start_was_not_noted_still_ends() {
     let saved: Reducer = serde_json::from_value(json!({"activity": "active"})).unwrap();
     assert_eq!(state(saved, [hook("PostCompact", json!({"trigger": "manual"}))]), Idle);

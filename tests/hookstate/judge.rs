@@ -29,7 +29,7 @@ fn the_reducer_s_score_is_pinned() {
     let mut counts = BTreeMap::<_, usize>::new();
     for_each_word(|_, point, shown| *counts.entry(point.outcome(shown)).or_default() += 1);
     let spots = corpus::recordings().flat_map(|recording| recording.blind_spots()).filter(|blind| *blind).count();
-    let pinned = [(Outcome::Right, 2982), (Outcome::Blind, 219), (Outcome::Ambiguous, 50)];
+    let pinned = [(Outcome::Right, 2997), (Outcome::Blind, 219), (Outcome::Ambiguous, 50)];
     assert_eq!((counts, spots), (pinned.into(), 254));
 }
 
