@@ -25,6 +25,23 @@ impl Session {
         Some((1..=open.max(1)).map(leaving_open).collect())
     }
 
+    /// A host's Esc would stop the background agents too. So before a host can stand in, a hook has to end the turn
+    /// that Esc ended in silence, at the last hook of that turn.
+    pub(super) fn with_its_turn_halted(&self) -> Option<Plan> {
+        self.with_a_host()?;
+        let spares_work = |now: &Situation| now.dialog.is_none() && now.main_waits() && now.held().count() > 1;
+        let escape = (self.last_fresh_start()..self.plan.moves.len()).rfind(|index| {
+            self.plan.moves[*index] == Move::User(Deed::Escape) && spares_work(&self.situations[*index])
+        })?;
+        let hooks = Vec::from_iter(self.situations[..=escape].iter().flat_map(|now| &now.hooks));
+        let last = hooks.iter().rposition(|hook| matches!(hook.as_str(), "UserPromptSubmit" | "PostToolBatch"))?;
+        let number = hooks[..=last].iter().filter(|hook| hook.ends_with(hooks[last])).count();
+        let halts = if hooks[last] == "PostToolBatch" { OwnHook::HaltsAtBatch } else { OwnHook::RefusesPrompt };
+        let mut plan = self.with(halts(number));
+        plan.moves.remove(escape);
+        self.is_silent(escape).then_some(plan)
+    }
+
     /// Once the input is closed, Claude refuses each request by itself, and works on for as long as a background shell
     /// runs. A hook could have refused all but the last, or those from any one on, even one that was open by then.
     pub(super) fn with_its_input_open(&self) -> Option<Vec<Plan>> {

@@ -25,6 +25,7 @@ impl Session {
             ("with its dialog refused", Vec::from_iter(self.with_its_dialog_refused())),
             ("with an answer by a hook", self.with_an_answer_by_a_hook().unwrap_or_default()),
             ("with a host", self.with_a_host().unwrap_or_default()),
+            ("with its turn halted", Vec::from_iter(self.with_its_turn_halted())),
             ("with a command for its exit", self.with_a_command_for_its_exit().unwrap_or_default()),
             ("with a command before its end", self.with_a_command_before_its_end()),
             ("with its calls over before its end", Vec::from_iter(self.with_its_calls_over_before_its_end())),

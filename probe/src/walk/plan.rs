@@ -30,6 +30,8 @@ pub enum OwnHook {
     HoldsCalls(usize),
     /// It waits at the end of that batch of calls.
     HoldsBatch(usize),
+    /// It ends the turn there, with no `Stop`.
+    HaltsAtBatch(usize),
     RefusesPrompt(usize),
     /// From the one number to the other.
     RefusesRequests(usize, usize),
@@ -61,6 +63,9 @@ impl OwnHook {
             OwnHook::HoldsCall(tool, number) => ("PreToolUse", tool.as_str(), number, number, waits),
             OwnHook::HoldsCalls(first) => ("PreToolUse", "", first, &usize::from(u16::MAX), waits),
             OwnHook::HoldsBatch(number) => ("PostToolBatch", "", number, number, waits),
+            OwnHook::HaltsAtBatch(number) => {
+                ("PostToolBatch", "", number, number, format!("echo '{}'", json!({"continue": false})))
+            }
             OwnHook::RefusesPrompt(number) => ("UserPromptSubmit", "", number, number, "exit 2".to_owned()),
             OwnHook::RefusesRequests(first, last) => ("PermissionRequest", "", first, last, decides(false, None)),
             OwnHook::AnswersRequest { number, allows, mode } => {

@@ -464,6 +464,26 @@ fn a_host_answers_in_its_own_words_where_a_terminal_s_answer_let_the_work_go_on(
 }
 
 #[test]
+fn a_hook_may_end_the_turn_that_escape_ended_beside_an_agent() {
+    let [escape, yes] = [Move::User(Deed::Escape), Move::choose("Yes")];
+    let moves = [gates(1), vec![escape.clone(), yes.clone()]].concat();
+    let mut session = hooked(&Plan { start: Start::default(), moves }, &[escape, yes.clone()]);
+    session.situations[2].dialog = Some(Question { kind: "permission".into(), choices: Vec::new() });
+    let mut halted = |threads: &[&str], hooks: &str| {
+        let request = |thread: &&str| Request { thread: (*thread).into(), tools: BTreeSet::new() };
+        (session.situations[1].requests, session.situations[1].gates) = (threads.iter().map(request).collect(), vec![]);
+        session.situations[1].hooks = hooks.split(' ').map(str::to_owned).collect();
+        let (_, plan) = session.lookalikes().find(|(how, _)| *how == "with its turn halted")?;
+        assert_eq!(plan.moves, [gates(1), vec![yes.clone()]].concat());
+        plan.start.own_hook
+    };
+    let batches = "UserPromptSubmit sub:PostToolBatch PostToolBatch sub:PostToolBatch";
+    assert_eq!(halted(&[MAIN, "agent-1"], batches), Some(OwnHook::HaltsAtBatch(2)));
+    assert_eq!(halted(&[MAIN, "agent-1"], "PostToolBatch UserPromptSubmit"), Some(OwnHook::RefusesPrompt(1)));
+    assert_eq!(halted(&[MAIN], batches), None);
+}
+
+#[test]
 fn a_host_may_leave_open_all_the_dialogs_that_one_escape_closed() {
     let [escape, put_off, accept] = [Move::User(Deed::Escape), Move::User(Deed::PutOff), Move::choose("Accept")];
     let moves = [gates(1), vec![escape.clone(), accept.clone()]].concat();
