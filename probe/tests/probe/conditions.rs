@@ -20,7 +20,7 @@ fn quiet_goes_on_until_its_conditions_hold() {
     let project = Project::new();
     let scenario = r#"
         replies = [{ text = "Hello." }]
-        steps = [{ prompt = "hi" }, { quiet = "1ms", until = "Notification", expect = "MessageDisplay" }]
+        steps = [{ prompt = "hi" }, { quiet = "1ms", until = "Notification", expect = "MessageDisplay", concurrent = true }]
         [claude]
         config = { messageIdleNotifThresholdMs = 3000 }
         record = ["MessageDisplay"]"#;
