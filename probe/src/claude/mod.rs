@@ -2,6 +2,7 @@
 //! shapes, config keys and values that vary. Each piece goes by what the binary
 //! shows or sends, never by its version number, and none touches a process.
 
+pub mod chords;
 pub mod classifier;
 mod dialog;
 pub mod dispatch;

@@ -4,7 +4,7 @@
 use super::{front::Gesture, truth::UNKNOWN_DIALOG, wait::Awaiting, world::World};
 use crate::scenario::{Action, Key};
 use crate::trace::{Event, Fault};
-use crate::{base::text, claude::Dialog};
+use crate::{base::text, claude::Dialog, claude::chords};
 use hookstate::recording;
 
 /// Recordings hold this, so it must not change.
@@ -47,7 +47,10 @@ impl World<'_> {
             Action::Paste(text) => self.give(Gesture::Paste(&self.sandbox.values.fill(&text.text()))),
             Action::Choose(label) => self.select(label).and_then(|dialog| self.confirm(&dialog))?,
             Action::Select(label) => drop(self.select(label)?),
-            Action::Keys(keys) => keys.iter().try_for_each(|key| self.press(key))?,
+            Action::Keys(keys) => {
+                let mut strokes = keys.chunk_by(|key, next| chords::hurries(&key.name, &next.name));
+                strokes.try_for_each(|stroke| self.press(stroke))?;
+            }
             Action::Signal(signal) => {
                 self.signalled = true;
                 self.front.claude().signal(*signal);
@@ -111,10 +114,11 @@ impl World<'_> {
         })
     }
 
-    fn press(&mut self, key: &Key) -> Result<(), Fault> {
-        self.give(Gesture::Press(key));
+    fn press(&mut self, stroke: &[Key]) -> Result<(), Fault> {
+        stroke.iter().for_each(|key| self.give(Gesture::Press(key)));
         // Claude holds Esc back for a moment, in case it starts a longer sequence.
-        let taken = |world: &Self| if key.name == "esc" { world.calm.settled() } else { world.calm.rested() };
+        let escape = stroke.iter().any(|key| key.name == "esc");
+        let taken = |world: &Self| if escape { world.calm.settled() } else { world.calm.rested() };
         self.wait("Claude to read the key", Awaiting::Uptake, taken)
     }
 
